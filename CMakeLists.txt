@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(Laneway VERSION 0.1.0 DESCRIPTION "A message broker on PostgreSQL" LANGUAGES CXX)
+
+option(LANEWAY_TESTS "Build the tests and benchmarks" ON)
+option(LANEWAY_WERROR "Treat compiler warnings as errors" OFF)
+set(LANEWAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(CompilerSettings)
+include(Libraries)
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network HttpServer)
+find_package(QCoro6 REQUIRED COMPONENTS Coro Core)
+find_package(CLI11 REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq>=14)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+add_subdirectory(broker)
+add_subdirectory(app)
+
+if(LANEWAY_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,7 @@
+add_subdirectory(model)
+add_subdirectory(store/localcell)
+add_subdirectory(store)
+add_subdirectory(engine)
+add_subdirectory(ops)
+add_subdirectory(http)
+add_subdirectory(api)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+
+/// The limits on what a client may send. docs/http-api.md lists them.
+namespace laneway::limits {
+
+inline constexpr std::size_t nameBytes = 512;
+inline constexpr std::size_t transactionIdBytes = 65535;
+inline constexpr std::size_t itemsPerRequest = 100'000;
+inline constexpr int jsonNesting = 512;
+/// Values in a request body, not counting those inside payloads.
+inline constexpr std::size_t jsonValues = 40 * itemsPerRequest;
+
+} // namespace laneway::limits
