@@ -22,8 +22,20 @@ struct HttpOptions {
     std::uint16_t port = 6632;
     int threads = 2;
     std::size_t maxBodyBytes = std::size_t(64) << 20;
-    /// Host names accepted beside the loopback ones, for a proxy in front. "*" accepts any.
+    /// Host names accepted beside the loopback ones, for a proxy in front, in Host and in Origin.
+    /// "*" accepts any Host, but no further Origin.
     std::vector<std::string> allowedHosts;
+
+    /// The request line and the headers together.
+    std::size_t maxHeadBytes = std::size_t(64) << 10;
+    /// Request bodies and unsent replies, over all connections: see BufferBudget.
+    std::size_t bufferBudgetBytes = std::size_t(256) << 20;
+    /// Between requests. Longer than clients' pools keep a connection, so that they close first.
+    std::chrono::milliseconds idleTimeout = std::chrono::seconds(120);
+    /// For a request or a reply to finish, or else to move by another 64 KiB.
+    std::chrono::milliseconds transferTimeout = std::chrono::seconds(30);
+    /// How long input is discarded after a refusal, so that a client still sending can read it.
+    std::chrono::milliseconds lingerTimeout = std::chrono::seconds(10);
 };
 
 /// Serves HTTP/1.1 on several threads through QHttpServer, which nothing else touches.
@@ -34,10 +46,12 @@ public:
     using Handler = std::function<QCoro::Task<Reply>(Request)>;
 
     HttpServer(HttpOptions options, Handler handler);
+    /// Cuts every connection, and does not wait for handlers: drain() first.
     ~HttpServer();
 
     /// Binds the address and returns the port. Connections wait in the backlog until start().
     Result<std::uint16_t> listen();
+    /// Needs a successful listen(), on the same thread.
     void start();
 
     /// Stops accepting and closes idle connections. Finishes when every request in flight has been

@@ -20,7 +20,7 @@ struct Request {
     std::vector<std::string> path;
     /// The form-decoded query. Neither it nor the path is known to be valid UTF-8.
     NamedValues query;
-    /// Names are in lower case.
+    /// Names are in lower case. Those that frame the message or steer the connection are left out.
     NamedValues headers;
     std::string body;
     std::string peerAddress;

@@ -1,0 +1,122 @@
+#include "http/acceptor.h"
+
+#include <QLoggingCategory>
+#include <QNetworkProxy>
+#include <QTcpServer>
+#include <QTimer>
+
+namespace laneway {
+
+using namespace std::chrono_literals;
+
+namespace {
+
+Q_LOGGING_CATEGORY(acceptLog, "laneway.http")
+
+/// The kernel lowers this to its own limit, net.core.somaxconn on Linux.
+constexpr int backlog = 65535;
+constexpr auto acceptRetryDelay = 50ms;
+constexpr auto warningInterval = 10s;
+
+std::string listenFailure(const QTcpServer &server)
+{
+    switch (server.serverError()) {
+    case QAbstractSocket::AddressInUseError:
+        return "the port is already in use";
+    case QAbstractSocket::SocketAddressNotAvailableError:
+        return "the address is not available on this machine";
+    case QAbstractSocket::SocketAccessError:
+        return "permission denied; ports below 1024 need privileges";
+    default:
+        return server.errorString().toStdString();
+    }
+}
+
+} // namespace
+
+class Acceptor::Listener : public QTcpServer
+{
+public:
+    Listener()
+    {
+        setProxy(QNetworkProxy::NoProxy);
+        setListenBacklogSize(backlog);
+        connect(this, &QTcpServer::acceptError, this, &Listener::retryLater);
+    }
+
+    void start(Receiver receiver)
+    {
+        m_receiver = std::move(receiver);
+        resumeAccepting();
+    }
+
+protected:
+    void incomingConnection(qintptr socket) override { m_receiver(socket); }
+
+private:
+    /// Qt stops accepting for good after an error, such as running out of descriptors.
+    void retryLater()
+    {
+        if (m_nextWarning.hasExpired()) {
+            m_nextWarning.setRemainingTime(warningInterval);
+            qCWarning(acceptLog, "New connections must wait: %s. Check the limit on open files.",
+                      qUtf8Printable(errorString()));
+        }
+        QTimer::singleShot(acceptRetryDelay, this, [this] {
+            if (isListening())
+                resumeAccepting();
+        });
+    }
+
+    Receiver m_receiver;
+    QDeadlineTimer m_nextWarning;
+};
+
+Acceptor::Acceptor() : m_listener(new Listener)
+{
+    m_thread.setObjectName(QStringLiteral("http-accept"));
+}
+
+Acceptor::~Acceptor()
+{
+    if (!m_thread.isRunning())
+        delete m_listener;
+    m_thread.quit();
+    m_thread.wait();
+}
+
+Result<std::uint16_t> Acceptor::listen(const QHostAddress &address, std::uint16_t port)
+{
+    if (!m_listener->listen(address, port)) {
+        return Error::invalid("cannot listen on " + address.toString().toStdString() + " port "
+                              + std::to_string(port) + ": " + listenFailure(*m_listener));
+    }
+    m_listener->pauseAccepting();
+    return m_listener->serverPort();
+}
+
+qintptr Acceptor::descriptor() const
+{
+    return m_listener->socketDescriptor();
+}
+
+void Acceptor::start(Receiver receiver)
+{
+    m_listener->moveToThread(&m_thread);
+    QObject::connect(&m_thread, &QThread::finished, m_listener, &QObject::deleteLater);
+    QMetaObject::invokeMethod(
+        m_listener, [this, receiver = std::move(receiver)] { m_listener->start(receiver); });
+    m_thread.start();
+}
+
+void Acceptor::close(const std::function<void()> &closed)
+{
+    QMetaObject::invokeMethod(m_listener, [this, closed, started = m_thread.isRunning()] {
+        if (started)
+            m_listener->waitForNewConnection(0);
+        m_listener->close();
+        closed();
+    });
+}
+
+} // namespace laneway

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "http/bufferbudget.h"
+#include "http/channel.h"
+#include "http/framer.h"
+#include "http/httpserver.h"
+
+#include <QObject>
+
+#include <chrono>
+#include <stop_token>
+
+class QTcpSocket;
+
+namespace laneway {
+
+/// What the connections of all threads share.
+struct Service {
+    const HttpOptions options;
+    const HttpServer::Handler handler;
+    BufferBudget budget{options.bufferBudgetBytes};
+};
+
+/// One client, served one request at a time. It deletes itself once its socket is closed and its
+/// handler has returned.
+class Connection : public QObject
+{
+public:
+    using Clock = std::chrono::steady_clock;
+
+    /// Takes ownership of `socket`, which must be connected.
+    Connection(QTcpSocket *socket, Service &service, ChannelHub &hub, QObject *parent);
+
+    /// Enforces the timeouts, as promptly as it is called.
+    void sweep(Clock::time_point now);
+    /// Closes now if idle, and otherwise after the reply in hand.
+    void drain();
+    /// Closes now. A handler at work is told that its client has gone.
+    void cut();
+
+private:
+    enum class State { Reading, WaitingForRoom, Handling, Writing, Lingering, Closed };
+
+    void readRequests();
+    bool readStep();
+    void useRoom();
+    void dispatch();
+    QCoro::Task<> handle(Request request);
+    void refuse(const Refusal &refusal);
+    void send(const Reply &reply);
+    void onWritten(qint64 bytes);
+    void finishReply();
+    void linger();
+    void onDisconnected();
+
+    void expireIn(std::chrono::milliseconds timeout);
+    void noteProgress(std::size_t bytes);
+    [[nodiscard]] bool hasUnreadInput() const;
+
+    Service &m_service;
+    QTcpSocket *m_socket;
+    std::string m_peerAddress;
+    Channel m_channel;
+    Framer m_framer;
+    BufferBudget::Share m_share;
+    std::stop_source m_hangUp;
+
+    State m_state = State::Reading;
+    Clock::time_point m_deadline;
+    std::size_t m_bytesSinceDeadlineMoved = 0;
+    /// Read from the socket, and the end of it that the framer has not yet taken.
+    QByteArray m_input;
+    std::string_view m_unread;
+    bool m_isReading = false;
+    bool m_sentContinue = false;
+    bool m_closesAfterReply = false;
+    bool m_wasRefused = false;
+};
+
+} // namespace laneway

@@ -1,0 +1,89 @@
+#include "testserver.h"
+
+#include <QAbstractEventDispatcher>
+#include <QCoroSignal>
+#include <QThread>
+#include <QTimer>
+
+namespace laneway::test {
+
+namespace {
+
+HttpOptions onFreePort(HttpOptions options)
+{
+    options.port = 0;
+    return options;
+}
+
+std::string describe(const Request &request)
+{
+    std::string text = request.method + "\npeer " + request.peerAddress + "\n";
+    for (const std::string &part : request.path)
+        text += "/" + part + "\n";
+    for (const auto &[name, value] : request.query)
+        text += "?" + name + "=" + value + "\n";
+    for (const auto &[name, value] : request.headers)
+        text += name + ": " + value + "\n";
+    return text;
+}
+
+Reply answer(Request request)
+{
+    const std::string &route = request.path.front();
+    const int number = std::stoi(std::string(request.parameter("n").value_or("0")));
+    if (route == "throw")
+        throw std::runtime_error("secret detail");
+    if (route == "bytes")
+        return {.body = std::string(std::size_t(number), 'x')};
+    if (route == "status")
+        return Reply::json("{}", number);
+    if (route == "header")
+        return {.body = "{}", .headers = request.query};
+    if (route == "request")
+        return {.body = describe(request)};
+    if (route == "thread") {
+        return {.body = QThread::currentThread()->objectName().toStdString() + " "
+                        + QAbstractEventDispatcher::instance()->metaObject()->className()};
+    }
+    return {.body = request.body.empty() ? request.path.back() : std::move(request.body)};
+}
+
+} // namespace
+
+TestServer::TestServer(HttpOptions options)
+    : m_http(onFreePort(std::move(options)),
+             [this](Request request) { return handle(std::move(request)); })
+{
+    const auto port = m_http.listen();
+    if (!port)
+        qFatal("%s", port.error().message.c_str());
+    m_port = *port;
+    m_http.start();
+}
+
+QCoro::Task<Reply> TestServer::handle(Request request)
+{
+    ++m_calls;
+    const std::string &last = request.path.back();
+    if (last == "wait" || last == "stubborn" || last == "later")
+        co_await wait(request.hangUp, last != "stubborn");
+    co_return answer(std::move(request));
+}
+
+QCoro::Task<> TestServer::wait(std::stop_token hangUp, bool endsOnHangUp)
+{
+    QTimer wake;
+    wake.setSingleShot(true);
+    connect(this, &TestServer::release, &wake, qOverload<>(&QTimer::start));
+    const std::stop_callback onHangUp(hangUp, [&] {
+        if (QThread::currentThread() == wake.thread())
+            ++m_hangUps;
+        if (endsOnHangUp)
+            wake.start();
+    });
+    ++m_waiting;
+    co_await qCoro(&wake, &QTimer::timeout);
+    --m_waiting;
+}
+
+} // namespace laneway::test
