@@ -1,7 +1,10 @@
 #include "http/acceptor.h"
 
+#include "http/descriptor.h"
+
 #include <QLoggingCategory>
 #include <QNetworkProxy>
+#include <QSocketNotifier>
 #include <QTcpServer>
 #include <QTimer>
 
@@ -34,6 +37,8 @@ std::string listenFailure(const QTcpServer &server)
 
 } // namespace
 
+/// QTcpServer only binds. It remembers just the first error of accept(), which is nearly always
+/// "try again", so out of descriptors it would spin without a word.
 class Acceptor::Listener : public QTcpServer
 {
 public:
@@ -41,34 +46,46 @@ public:
     {
         setProxy(QNetworkProxy::NoProxy);
         setListenBacklogSize(backlog);
-        connect(this, &QTcpServer::acceptError, this, &Listener::retryLater);
     }
 
     void start(Receiver receiver)
     {
         m_receiver = std::move(receiver);
-        resumeAccepting();
+        m_notifier = std::make_unique<QSocketNotifier>(socketDescriptor(), QSocketNotifier::Read);
+        connect(m_notifier.get(), &QSocketNotifier::activated, this, &Listener::acceptAll);
     }
 
-protected:
-    void incomingConnection(qintptr socket) override { m_receiver(socket); }
+    void stop()
+    {
+        if (m_notifier)
+            acceptAll();
+        m_notifier.reset();
+        close();
+    }
 
 private:
-    /// Qt stops accepting for good after an error, such as running out of descriptors.
-    void retryLater()
+    void acceptAll()
+    {
+        auto socket = descriptor::accept(socketDescriptor());
+        for (; socket && socket->has_value(); socket = descriptor::accept(socketDescriptor()))
+            m_receiver(**socket);
+        if (!socket)
+            retryLater(socket.error());
+    }
+
+    void retryLater(const Error &error)
     {
         if (m_nextWarning.hasExpired()) {
             m_nextWarning.setRemainingTime(warningInterval);
-            qCWarning(acceptLog, "New connections must wait: %s. Check the limit on open files.",
-                      qUtf8Printable(errorString()));
+            qCWarning(acceptLog, "New connections must wait: %s", error.message.c_str());
         }
-        QTimer::singleShot(acceptRetryDelay, this, [this] {
-            if (isListening())
-                resumeAccepting();
-        });
+        m_notifier->setEnabled(false);
+        QTimer::singleShot(acceptRetryDelay, m_notifier.get(),
+                           [this] { m_notifier->setEnabled(true); });
     }
 
     Receiver m_receiver;
+    std::unique_ptr<QSocketNotifier> m_notifier;
     QDeadlineTimer m_nextWarning;
 };
 
@@ -95,7 +112,7 @@ Result<std::uint16_t> Acceptor::listen(const QHostAddress &address, std::uint16_
     return m_listener->serverPort();
 }
 
-qintptr Acceptor::descriptor() const
+qintptr Acceptor::socket() const
 {
     return m_listener->socketDescriptor();
 }
@@ -111,10 +128,8 @@ void Acceptor::start(Receiver receiver)
 
 void Acceptor::close(const std::function<void()> &closed)
 {
-    QMetaObject::invokeMethod(m_listener, [this, closed, started = m_thread.isRunning()] {
-        if (started)
-            m_listener->waitForNewConnection(0);
-        m_listener->close();
+    QMetaObject::invokeMethod(m_listener, [this, closed] {
+        m_listener->stop();
         closed();
     });
 }

@@ -23,7 +23,7 @@ public:
     /// Returns the port.
     Result<std::uint16_t> listen(const QHostAddress &address, std::uint16_t port);
     /// -1 if not listening. Not to be called after start().
-    [[nodiscard]] qintptr descriptor() const;
+    [[nodiscard]] qintptr socket() const;
     void start(Receiver receiver);
     /// Hands over the connections in the backlog and closes the socket. Then calls `closed`, on any
     /// thread.

@@ -3,7 +3,7 @@
 namespace laneway {
 
 BufferBudget::Share::Share(BufferBudget &budget, std::function<void()> wake)
-    : m_budget(budget), m_wake(std::move(wake))
+    : m_budget(budget), m_wake(std::move(wake)), m_class(&budget.m_small)
 {
 }
 
@@ -17,70 +17,76 @@ bool BufferBudget::Share::request(std::size_t bytes)
     const std::lock_guard lock(m_budget.m_mutex);
     m_budget.remove(*this);
     m_budget.admitWaiting();
+    m_class = &m_budget.classOf(bytes);
     m_bytes = bytes;
-    auto &waiting = m_budget.classOf(bytes).waiting;
-    m_isWaiting = !waiting.empty() || !m_budget.fits(bytes);
+    m_isWaiting = !m_class->waiting.empty() || !m_budget.fits(*this);
     if (m_isWaiting)
-        waiting.push_back(this);
+        m_class->waiting.push_back(this);
     else
         m_budget.add(*this);
     return !m_isWaiting;
 }
 
-void BufferBudget::Share::hold(std::size_t bytes)
+void BufferBudget::Share::shrink(std::size_t bytes)
 {
-    const std::lock_guard lock(m_budget.m_mutex);
-    m_budget.remove(*this);
-    m_bytes = bytes;
-    m_budget.add(*this);
-    m_budget.admitWaiting();
+    m_budget.replace(*this, *m_class, bytes);
 }
 
-BufferBudget::BufferBudget(std::size_t capacityBytes)
-    : m_mediumBytes(capacityBytes / 64),
-      m_classes{{{.fillBytes = capacityBytes * 2},
-                 {.fillBytes = capacityBytes},
-                 {.fillBytes = capacityBytes / 8 * 7}}}
+void BufferBudget::Share::holdReply(std::size_t bytes)
 {
+    m_budget.replace(*this, m_budget.m_small, bytes);
 }
 
 BufferBudget::SizeClass &BufferBudget::classOf(std::size_t bytes)
 {
     if (bytes <= smallBytes)
-        return m_classes[0];
-    return bytes <= m_mediumBytes ? m_classes[1] : m_classes[2];
+        return m_small;
+    return bytes <= m_capacityBytes / 64 ? m_medium : m_large;
 }
 
-bool BufferBudget::fits(std::size_t bytes)
+bool BufferBudget::fits(const Share &share) const
 {
-    const SizeClass &sizeClass = classOf(bytes);
-    return sizeClass.heldBytes == 0 || m_heldBytes + bytes <= sizeClass.fillBytes;
+    if (m_small.heldBytes > m_capacityBytes)
+        return false;
+    if (share.m_class == &m_small || share.m_class->heldBytes == 0)
+        return true;
+    const std::size_t limit = share.m_class == &m_large ? m_capacityBytes / 8 * 7 : m_capacityBytes;
+    return m_heldBytes + share.m_bytes <= limit;
+}
+
+void BufferBudget::replace(Share &share, SizeClass &sizeClass, std::size_t bytes)
+{
+    const std::lock_guard lock(m_mutex);
+    remove(share);
+    share.m_class = &sizeClass;
+    share.m_bytes = bytes;
+    add(share);
+    admitWaiting();
 }
 
 void BufferBudget::add(Share &share)
 {
     share.m_isWaiting = false;
-    classOf(share.m_bytes).heldBytes += share.m_bytes;
+    share.m_class->heldBytes += share.m_bytes;
     m_heldBytes += share.m_bytes;
 }
 
 void BufferBudget::remove(Share &share)
 {
-    SizeClass &sizeClass = classOf(share.m_bytes);
     if (share.m_isWaiting) {
-        std::erase(sizeClass.waiting, &share);
+        std::erase(share.m_class->waiting, &share);
     } else {
-        sizeClass.heldBytes -= share.m_bytes;
+        share.m_class->heldBytes -= share.m_bytes;
         m_heldBytes -= share.m_bytes;
     }
 }
 
 void BufferBudget::admitWaiting()
 {
-    for (SizeClass &sizeClass : m_classes) {
-        while (!sizeClass.waiting.empty() && fits(sizeClass.waiting.front()->m_bytes)) {
-            Share &share = *sizeClass.waiting.front();
-            sizeClass.waiting.pop_front();
+    for (SizeClass *sizeClass : {&m_small, &m_medium, &m_large}) {
+        while (!sizeClass->waiting.empty() && fits(*sizeClass->waiting.front())) {
+            Share &share = *sizeClass->waiting.front();
+            sizeClass->waiting.pop_front();
             add(share);
             share.m_wake();
         }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <deque>
 #include <functional>
@@ -11,16 +10,20 @@ namespace laneway {
 /// Bounds the bytes of request bodies and unsent replies that all threads hold together.
 ///
 /// A request gets room for its whole body before reading it, so that half-read bodies never wait
-/// for each other. Requests queue by size, and the smaller sizes may fill more of the capacity, so
-/// that they pass slow uploads:
+/// for each other. Requests queue by size, so that smaller ones pass slow uploads:
 ///
-///     small    up to smallBytes             twice the capacity
-///     medium   up to 1/64 of the capacity   the capacity
-///     large    the rest                     7/8 of the capacity
+///     size     up to                  is let in while
+///     small    smallBytes             always
+///     medium   1/64 of the capacity   everything held fits in the capacity
+///     large                           everything held fits in 7/8 of it
 ///
-/// A size that holds nothing always gets one request in, so none waits for ever.
+/// A size that holds nothing gets one request in regardless, so none waits for ever. Replies exist
+/// already and cannot wait; when they and the small bodies alone pass the capacity, every size
+/// does.
 class BufferBudget
 {
+    struct SizeClass;
+
 public:
     static constexpr std::size_t smallBytes = std::size_t(128) << 10;
 
@@ -36,39 +39,44 @@ public:
 
         /// Gives up what is held and asks for `bytes`. If false, `wake` follows once they are held.
         [[nodiscard]] bool request(std::size_t bytes);
-        /// Holds at once the memory of something that already exists, instead of what was held.
-        void hold(std::size_t bytes);
-        /// Also withdraws a request.
-        void release() { hold(0); }
+        /// Gives back the room that a body did not need.
+        void shrink(std::size_t bytes);
+        /// Holds an unsent reply instead of what was held or asked for.
+        void holdReply(std::size_t bytes);
+        void release() { holdReply(0); }
 
     private:
         friend class BufferBudget;
 
         BufferBudget &m_budget;
         std::function<void()> m_wake;
+        SizeClass *m_class;
         std::size_t m_bytes = 0;
         bool m_isWaiting = false;
     };
 
-    explicit BufferBudget(std::size_t capacityBytes);
+    explicit BufferBudget(std::size_t capacityBytes) : m_capacityBytes(capacityBytes) {}
 
 private:
     struct SizeClass {
-        std::size_t fillBytes = 0;
         std::size_t heldBytes = 0;
         std::deque<Share *> waiting;
     };
 
     SizeClass &classOf(std::size_t bytes);
-    [[nodiscard]] bool fits(std::size_t bytes);
+    [[nodiscard]] bool fits(const Share &share) const;
+    void replace(Share &share, SizeClass &sizeClass, std::size_t bytes);
     void add(Share &share);
     void remove(Share &share);
     void admitWaiting();
 
     std::mutex m_mutex;
-    std::size_t m_mediumBytes;
+    std::size_t m_capacityBytes;
     std::size_t m_heldBytes = 0;
-    std::array<SizeClass, 3> m_classes;
+    /// Replies count as small, whatever their size.
+    SizeClass m_small;
+    SizeClass m_medium;
+    SizeClass m_large;
 };
 
 } // namespace laneway

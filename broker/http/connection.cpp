@@ -157,7 +157,7 @@ void Connection::dispatch()
                     .hangUp = m_hangUp.get_token()};
     decodeTarget(head.target, request);
     if (head.chunked)
-        m_share.hold(request.body.size());
+        m_share.shrink(request.body.size());
     m_closesAfterReply |= !head.keepAlive;
 
     const bool taken = m_channel.submit(head, [this, &request](NamedValues headers) {
@@ -222,7 +222,7 @@ void Connection::send(const Reply &reply)
     m_state = State::Writing;
     m_framer.next();
     m_sentContinue = false;
-    m_share.hold(std::size_t(bytes.size()));
+    m_share.holdReply(std::size_t(bytes.size()));
     expireIn(m_service.options.transferTimeout);
     m_socket->write(bytes);
     m_socket->flush();

@@ -1,11 +1,24 @@
 #include "http/descriptor.h"
 
+#include <cerrno>
+#include <system_error>
+
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 namespace laneway::descriptor {
+
+Result<std::optional<qintptr>> accept(qintptr listener)
+{
+    const int socket = ::accept4(int(listener), nullptr, nullptr, SOCK_CLOEXEC);
+    if (socket != -1)
+        return std::optional<qintptr>(socket);
+    if (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED)
+        return std::optional<qintptr>();
+    return Error::internal(std::generic_category().message(errno));
+}
 
 qintptr duplicate(qintptr socket)
 {
@@ -24,12 +37,7 @@ void endOutput(qintptr socket)
 
 bool peerHasLeft(qintptr socket)
 {
-#ifdef POLLRDHUP
-    constexpr short closed = POLLRDHUP;
-#else
-    constexpr short closed = POLLHUP;
-#endif
-    pollfd entry{.fd = int(socket), .events = closed};
+    pollfd entry{.fd = int(socket), .events = POLLRDHUP};
     return ::poll(&entry, 1, 0) > 0;
 }
 

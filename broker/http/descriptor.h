@@ -1,10 +1,17 @@
 #pragma once
 
+#include "model/result.h"
+
 #include <QtGlobal>
 
-/// The system calls on sockets that Qt does not offer.
+#include <optional>
+
+/// The system calls on sockets that Qt does not offer. The adapter has no other code for Linux
+/// only.
 namespace laneway::descriptor {
 
+/// The next connection in a non-blocking listener's backlog, or none if that is empty.
+Result<std::optional<qintptr>> accept(qintptr listener);
 /// -1 on failure.
 [[nodiscard]] qintptr duplicate(qintptr socket);
 void close(qintptr socket);

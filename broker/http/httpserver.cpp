@@ -36,9 +36,9 @@ Result<std::uint16_t> HttpServer::listen()
 
 void HttpServer::start()
 {
-    Q_ASSERT(d->workers.empty() && d->acceptor.descriptor() != -1);
+    Q_ASSERT(d->workers.empty() && d->acceptor.socket() != -1);
     for (int i = 0; i < std::max(d->service.options.threads, 1); ++i) {
-        d->workers.push_back(std::make_unique<Worker>(d->service, d->acceptor.descriptor(),
+        d->workers.push_back(std::make_unique<Worker>(d->service, d->acceptor.socket(),
                                                       QStringLiteral("http-%1").arg(i)));
     }
     d->acceptor.start([&workers = d->workers](qintptr socket) {
