@@ -1,5 +1,6 @@
 #include "localcell/cellfixture.h"
 
+#include <QDir>
 #include <QTest>
 
 #include <libpq-fe.h>

@@ -15,7 +15,7 @@ int main(int argc, char **argv)
     setpgid(0, 0);
     std::signal(SIGINT, [](int) { [[maybe_unused]] auto n = write(STDOUT_FILENO, "\n", 1); });
     const auto cell = laneway::LocalCell::start(QString::fromLocal8Bit(argv[1]));
-    std::cout << (cell ? (*cell)->connectionString() : cell.error().message) << std::endl;
+    std::cout << (cell ? (*cell)->connectionString() : cell.error().message) << '\n' << std::flush;
     std::cin.get();
     return cell ? 0 : 1;
 }

@@ -1,0 +1,152 @@
+#include "api/broker.h"
+#include "localcell/localcell.h"
+#include "server/databaseaddress.h"
+#include "server/logging.h"
+#include "server/process.h"
+#include "server/settings.h"
+
+#include <QCoreApplication>
+#include <QDir>
+#include <QLoggingCategory>
+#include <QUrl>
+
+#include <cstdio>
+
+namespace laneway {
+namespace {
+
+Q_LOGGING_CATEGORY(logServer, "laneway.server")
+
+/// Printed whatever the log level.
+int fail(const Error &error)
+{
+    std::fprintf(stderr, "lanewayd: %s\n", error.message.c_str());
+    return 1;
+}
+
+/// One run of the broker, from binding its port to stopping its database.
+class Daemon
+{
+public:
+    Daemon(Settings settings, std::stop_source stop)
+        : m_settings(std::move(settings)), m_stop(std::move(stop)), m_broker(m_settings.broker)
+    {
+    }
+
+    /// Returns the exit code.
+    int run()
+    {
+        const Result<std::uint16_t> port = m_broker.listen();
+        if (!port)
+            return fail(port.error());
+        if (m_settings.usesLocalCell()) {
+            const Result<> started = startLocalCell();
+            if (m_stop.stop_requested())
+                return 0;
+            if (!started)
+                return fail(started.error());
+        }
+
+        QCoro::Task<> starting = start(*port);
+        std::optional<QCoro::Task<>> stopping;
+        const std::stop_callback onStop(m_stop.get_token(), [&] {
+            QMetaObject::invokeMethod(
+                QCoreApplication::instance(), [&] { stopping.emplace(stop(std::move(starting))); },
+                Qt::QueuedConnection);
+        });
+        QCoreApplication::exec();
+        return m_exitCode;
+    }
+
+private:
+    [[nodiscard]] QString dataDirectory() const
+    {
+        return m_settings.dataDirectory.empty()
+                   ? LocalCell::defaultDataDirectory()
+                   : QDir(QString::fromStdString(m_settings.dataDirectory)).absolutePath();
+    }
+
+    Result<> startLocalCell()
+    {
+        auto cell = LocalCell::start(dataDirectory(), {.binaryDirectory = QString::fromStdString(
+                                                           m_settings.postgresBinaryDirectory),
+                                                       .restartsDatabase = true,
+                                                       .cancellation = m_stop.get_token()});
+        if (!cell)
+            return cell.error();
+        m_cell = std::move(*cell);
+        m_settings.database.parameters = {{"dbname", m_cell->connectionString()}};
+        return Done{};
+    }
+
+    QCoro::Task<> start(std::uint16_t port)
+    {
+        const Result<> started = co_await m_broker.start(m_settings.database);
+        if (m_stop.stop_requested())
+            co_return;
+        if (started) {
+            printBanner(port);
+        } else {
+            m_exitCode = fail(started.error());
+            m_stop.request_stop();
+        }
+    }
+
+    QCoro::Task<> stop(QCoro::Task<> starting)
+    {
+        if (m_exitCode == 0)
+            qCInfo(logServer, "Stopping");
+        co_await m_broker.stop();
+        co_await starting;
+        QCoreApplication::exit();
+    }
+
+    void printBanner(std::uint16_t port) const
+    {
+        QUrl url("http://");
+        url.setHost(m_settings.broker.http.address.toString());
+        url.setPort(port);
+        const std::string home =
+            m_cell ? dataDirectory().toStdString() : describeDatabase(m_settings.address);
+        std::printf("Laneway is listening on %s\nIts data is in %s\nPress Ctrl-C to stop.\n",
+                    qUtf8Printable(url.toString()), home.c_str());
+        std::fflush(stdout);
+    }
+
+    Settings m_settings;
+    std::stop_source m_stop;
+    /// Declared before the broker, so that the database outlives its connections.
+    std::unique_ptr<LocalCell> m_cell;
+    Broker m_broker;
+    int m_exitCode = 0;
+};
+
+} // namespace
+} // namespace laneway
+
+int main(int argc, char **argv)
+{
+    using namespace laneway;
+
+    const Result<Settings> settings = readSettings({argv + 1, argv + argc}, processEnvironment());
+    if (!settings)
+        return fail(settings.error());
+    if (!settings->answer.empty()) {
+        std::fputs(settings->answer.c_str(), stdout);
+        return 0;
+    }
+
+    // The environment can be changed safely only while there is one thread.
+    qputenv("QT_NO_GLIB", "1");
+    if (settings->usesLocalCell())
+        LocalCell::clearLibpqEnvironment();
+    prepareForManyConnections();
+    const std::stop_source stop;
+    const StopSignals stopSignals(stop);
+
+    const QCoreApplication application(argc, argv);
+    startLogging(settings->logRules);
+    for (const std::string &notice : settings->notices)
+        qCWarning(logServer, "%s", notice.c_str());
+    return Daemon(*settings, stop).run();
+}

@@ -1,0 +1,176 @@
+#include "server/settings.h"
+
+#include "model/text.h"
+#include "server/databaseaddress.h"
+#include "server/settingstable.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <QSysInfo>
+
+#include <algorithm>
+
+namespace laneway {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+constexpr std::size_t quotedValueBytes = 80;
+
+bool startsWithAny(std::string_view text, Names prefixes)
+{
+    return std::ranges::any_of(prefixes, [text](auto prefix) { return text.starts_with(prefix); });
+}
+
+bool isAnyOf(std::string_view text, Names names)
+{
+    return std::ranges::find(names, text) != names.end();
+}
+
+void declareFlag(CLI::App &app, const Setting &setting)
+{
+    const Binding &binding = setting.binding;
+    std::string help = setting.help + " [" + setting.variables.front();
+    help += binding.defaultValue.empty() ? "]" : '=' + binding.defaultValue + ']';
+    CLI::Option *option = binding.placeholder.empty()
+                              ? app.add_flag(setting.flag)
+                              : app.add_option(setting.flag)->type_name(binding.placeholder);
+    option->description(help)->take_last();
+}
+
+Result<> assign(const Setting &setting, const std::string &spelling, const std::string &value)
+{
+    const Result<> assigned = setting.binding.assign(value);
+    if (assigned)
+        return Done{};
+    return Error::invalid(
+        spelling + " must be " + assigned.error().message
+        + (setting.secret ? "" : ", not \"" + clipped(value, quotedValueBytes) + '"'));
+}
+
+Result<> read(const Setting &setting, const CLI::Option &flag, const Environment &environment)
+{
+    if (flag.count() > 0) {
+        // An empty flag is most often a shell variable that was meant to be set.
+        if (flag.results().back().empty())
+            return Error::invalid(setting.flag + " needs a value");
+        return assign(setting, setting.flag, flag.results().back());
+    }
+    for (const std::string &variable : setting.variables) {
+        if (const auto found = environment.find(variable); found != environment.end())
+            return assign(setting, variable, found->second);
+    }
+    return Done{};
+}
+
+/// What to say about a variable that is no setting; nothing if it is not meant for a broker.
+std::optional<std::string> noticeAbout(const std::string &variable)
+{
+    const bool prefixed = startsWithAny(variable, {"LANEWAY_", "QUEEN_"});
+    const std::string rest = variable.substr(variable.find('_') + 1);
+    if (prefixed && startsWithAny(rest, {"MESH_", "UDP_", "SYNC_"}))
+        return variable + " is not needed: brokers find each other through the database";
+    const bool forClients = isAnyOf(rest, {"URL", "SERVER", "TOKEN", "CONFIG", "CONTEXT"});
+    const bool fromKubernetes = startsWithAny(rest, {"SERVICE_", "PORT_"});
+    if (prefixed ? !forClients && !fromKubernetes
+                 : startsWithAny(variable, {"JWT_", "FILE_BUFFER_", "METRICS_", "PG_SSL_"})
+                       || isAnyOf(variable, {"STATS_INTERVAL_MS", "RUST_LOG"}))
+        return variable + " has no effect in this version of Laneway";
+    return std::nullopt;
+}
+
+void addNotices(Settings &settings, const std::vector<Setting> &table, Environment environment)
+{
+    environment.erase("JWT_ENABLED");
+    for (const Setting &setting : table) {
+        for (const std::string &variable : setting.variables)
+            environment.erase(variable);
+    }
+    for (const auto &[variable, value] : environment) {
+        if (const std::optional<std::string> notice = noticeAbout(variable))
+            settings.notices.push_back(*notice);
+    }
+
+    const DatabaseAddress &address = settings.address;
+    const auto notice = [&](bool applies, const char *text) {
+        if (applies)
+            settings.notices.emplace_back(text);
+    };
+    notice(!settings.usesLocalCell() && !settings.dataDirectory.empty(),
+           "The data directory has no effect, as DATABASE_URL or a PG_ setting names a database");
+    notice(settings.usesLocalCell() && address.useTls == true,
+           "PG_USE_SSL has no effect on the local cell, which has no network port");
+    notice(address.verifyCertificate && address.useTls != true,
+           "PG_SSL_REJECT_UNAUTHORIZED has no effect without PG_USE_SSL=true");
+}
+
+Result<> checkAccess(const Settings &settings, const Environment &environment)
+{
+    if (const auto jwt = environment.find("JWT_ENABLED");
+        jwt != environment.end() && parseBool(trimmed(jwt->second)) != false) {
+        return Error::invalid("JWT_ENABLED must be false or unset: this version of Laneway has no "
+                              "authentication, and will not run open when it was asked for");
+    }
+    const QHostAddress &address = settings.broker.http.address;
+    if (!address.isLoopback() && !settings.allowAnonymous) {
+        return Error::invalid("--bind (LANEWAY_BIND) is " + address.toString().toStdString()
+                              + ", where anyone who can connect may read and delete every message. "
+                                "To accept that, add --allow-anonymous");
+    }
+    return Done{};
+}
+
+/// Names only an option: a stray word or a value may be a password.
+Error unexpected(const std::string &argument)
+{
+    return Error::invalid((argument.starts_with("--")
+                               ? "unknown option " + argument.substr(0, argument.find('='))
+                               : "unexpected argument; options are written --name=value")
+                          + ". See lanewayd --help");
+}
+
+} // namespace
+
+Result<Settings> readSettings(const std::vector<std::string> &arguments,
+                              const Environment &environment)
+{
+    Settings settings;
+    settings.broker.engine.name = QSysInfo::machineHostName().toStdString();
+    const std::vector<Setting> table = settingsTable(settings);
+
+    CLI::App app("The Laneway message broker. With no database named, it runs a private "
+                 "PostgreSQL.\nEach option's environment variable and default are in brackets.",
+                 "lanewayd");
+    app.allow_extras();
+    app.set_version_flag("--version", "lanewayd " LANEWAY_VERSION);
+    for (const Setting &setting : table)
+        declareFlag(app, setting);
+    try {
+        app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+    } catch (const CLI::CallForHelp &) {
+        settings.answer = app.help();
+    } catch (const CLI::CallForVersion &) {
+        settings.answer = app.version() + '\n';
+    } catch (const CLI::ParseError &error) {
+        return Error::invalid(error.what());
+    }
+    if (!settings.answer.empty())
+        return settings;
+    if (!app.remaining().empty())
+        return unexpected(app.remaining().front());
+
+    Environment given = environment;
+    std::erase_if(given, [](const auto &entry) { return entry.second.empty(); });
+    for (const Setting &setting : table) {
+        if (const Result<> done = read(setting, *app.get_option(setting.flag), given); !done)
+            return done.error();
+    }
+    if (const Result<> allowed = checkAccess(settings, given); !allowed)
+        return allowed.error();
+    settings.database.parameters = connectionParameters(settings.address, given);
+    addNotices(settings, table, given);
+    return settings;
+}
+
+} // namespace laneway

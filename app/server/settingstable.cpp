@@ -1,0 +1,206 @@
+#include "server/settingstable.h"
+
+#include "model/text.h"
+#include "server/databaseaddress.h"
+#include "server/logging.h"
+
+namespace laneway {
+namespace {
+
+constexpr std::int64_t mebibyte = 1 << 20;
+constexpr std::int64_t dayMs = 86'400'000;
+constexpr std::int64_t maxPort = 65535;
+
+Result<std::int64_t> integerBetween(const std::string &text, std::int64_t min, std::int64_t max)
+{
+    const std::optional<std::int64_t> value = parseInteger(trimmed(text));
+    if (value && *value >= min && *value <= max)
+        return *value;
+    return Error::invalid("a whole number from " + std::to_string(min) + " to "
+                          + std::to_string(max));
+}
+
+/// The user counts in multiples of `unit`.
+template <typename Field, typename Unit = std::int64_t>
+Binding number(Field &field, std::int64_t min, std::int64_t max, Unit unit = 1)
+{
+    return {"N", std::to_string(field / unit),
+            [&field, min, max, unit](const std::string &text) -> Result<> {
+                const Result<std::int64_t> value = integerBetween(text, min, max);
+                if (!value)
+                    return value.error();
+                field = Field(*value * unit);
+                return Done{};
+            }};
+}
+
+template <typename Field>
+Binding boolean(Field &field, const char *defaultValue)
+{
+    return {"", defaultValue, [&field](const std::string &text) -> Result<> {
+                const std::optional<bool> value = parseBool(trimmed(text));
+                if (!value)
+                    return Error::invalid("true or false");
+                const bool isOn = *value;
+                field = isOn;
+                return Done{};
+            }};
+}
+
+Binding boolean(bool &field)
+{
+    return boolean(field, field ? "true" : "false");
+}
+
+/// Keeps the text as it is, if `check` accepts it.
+Binding text(std::string &field, const char *placeholder, const char *defaultValue = "",
+             Result<> (*check)(const std::string &) = nullptr)
+{
+    return {placeholder, defaultValue, [&field, check](const std::string &value) {
+                field = value;
+                return check ? check(value) : Done{};
+            }};
+}
+
+Result<> checkPort(const std::string &text)
+{
+    const Result<std::int64_t> port = integerBetween(text, 1, maxPort);
+    return port ? Result<>(Done{}) : port.error();
+}
+
+Result<> checkName(const std::string &text)
+{
+    if (!isUtf8(text) || hasControlCharacter(text))
+        return Error::invalid("UTF-8 text without control characters");
+    return Done{};
+}
+
+Binding address(QHostAddress &field)
+{
+    return {"ADDRESS", field.toString().toStdString(),
+            [&field](const std::string &text) -> Result<> {
+                if (!field.setAddress(text == "localhost" ? "127.0.0.1" : text.c_str()))
+                    return Error::invalid("an IP address, such as 127.0.0.1 or 0.0.0.0");
+                return Done{};
+            }};
+}
+
+Binding hostList(std::vector<std::string> &field)
+{
+    return {"HOSTS", "", [&field](const std::string &text) -> Result<> {
+                for (const QString &host :
+                     QString::fromStdString(text).split(',', Qt::SkipEmptyParts)) {
+                    if (host.contains('/') || host.trimmed().contains(' '))
+                        return Error::invalid("host names separated by commas");
+                    field.push_back(host.trimmed().toStdString());
+                }
+                return Done{};
+            }};
+}
+
+Binding subscriptionMode(bool &all)
+{
+    return {"MODE", all ? "all" : "new", [&all](const std::string &text) -> Result<> {
+                const QString mode = QString::fromStdString(text).trimmed().toLower();
+                all = mode == "all";
+                if (!all && !QStringList{"new", "new-only", "new_only", "newonly"}.contains(mode))
+                    return Error::invalid("new or all");
+                return Done{};
+            }};
+}
+
+Binding logLevel(std::string &rules)
+{
+    constexpr const char *defaultLevel = "info";
+    rules = *logRulesFor(defaultLevel);
+    return {"LEVEL", defaultLevel, [&rules](const std::string &text) -> Result<> {
+                const Result<std::string> parsed = logRulesFor(text);
+                if (!parsed)
+                    return parsed.error();
+                rules += *parsed;
+                return Done{};
+            }};
+}
+
+} // namespace
+
+std::vector<Setting> settingsTable(Settings &settings)
+{
+    using namespace std::chrono_literals;
+    HttpOptions &http = settings.broker.http;
+    EngineOptions &engine = settings.broker.engine;
+    DatabaseOptions &database = settings.database;
+    DatabaseAddress &pg = settings.address;
+
+    // There is no LANEWAY_PORT: Kubernetes sets that to a URL beside a service named laneway.
+    // clang-format off
+    return {
+        {"--port", {"PORT"},
+         number(http.port, 0, maxPort), "Port to listen on; 0 picks a free one"},
+        {"--bind", {"LANEWAY_BIND"},
+         address(http.address), "Address to listen on"},
+        {"--allow-anonymous", {"LANEWAY_ALLOW_ANONYMOUS"},
+         boolean(settings.allowAnonymous), "Listen beyond loopback without authentication"},
+        {"--allowed-hosts", {"LANEWAY_ALLOWED_HOSTS"},
+         hostList(http.allowedHosts), "Host names that a proxy in front may send"},
+        {"--max-body-bytes", {"LANEWAY_MAX_BODY_BYTES", "QUEEN_MAX_BODY_BYTES"},
+         number(http.maxBodyBytes, 1, 512 * mebibyte), "Largest request body"},
+        {"--http-threads", {"LANEWAY_HTTP_THREADS"},
+         number(http.threads, 1, 256), "Threads that serve HTTP"},
+
+        {"--data-dir", {"LANEWAY_DATA_DIR"},
+         text(settings.dataDirectory, "DIR"), "Where the local cell keeps its data"},
+        {"--postgres-bin-dir", {"LANEWAY_POSTGRES_BIN_DIR"},
+         text(settings.postgresBinaryDirectory, "DIR"), "Where postgres and initdb are"},
+
+        {"--database-url", {"DATABASE_URL"},
+         text(pg.url, "URL", "", checkDatabaseUrl), "Your own PostgreSQL, as a libpq URL", true},
+        {"--pg-host", {"PG_HOST"},
+         text(pg.host, "HOST", defaultDatabaseHost), "Its host or socket directory"},
+        {"--pg-port", {"PG_PORT"},
+         text(pg.port, "N", defaultDatabasePort, checkPort), "Its port"},
+        {"--pg-user", {"PG_USER"},
+         text(pg.user, "NAME", defaultDatabaseLogin), "The user to connect as"},
+        {"--pg-password", {"PG_PASSWORD"},
+         text(pg.password, "TEXT", defaultDatabaseLogin), "That user's password", true},
+        {"--pg-database", {"PG_DATABASE", "PG_DB"},
+         text(pg.name, "NAME", defaultDatabaseLogin), "The database to use"},
+        {"--pg-use-ssl", {"PG_USE_SSL"},
+         boolean(pg.useTls, ""), "Require TLS to the database; false turns it off"},
+        {"--pg-ssl-reject-unauthorized", {"PG_SSL_REJECT_UNAUTHORIZED"},
+         boolean(pg.verifyCertificate, "true"), "Verify the database's certificate"},
+
+        {"--db-pool-size", {"DB_POOL_SIZE"},
+         number(database.poolSize, 1, 1000), "Most connections for reads and administration"},
+        {"--writers", {"LANEWAY_WRITERS"},
+         number(engine.writers, 1, 64), "Commits in flight at once"},
+        {"--stmt-timeout-ms", {"LANEWAY_STMT_TIMEOUT_MS", "QUEEN_STMT_TIMEOUT_MS"},
+         number(database.statementTimeout, 1, dayMs, 1ms), "Longest SQL statement"},
+        {"--apply-schema", {"LANEWAY_APPLY_SCHEMA", "QUEEN_APPLY_SCHEMA"},
+         boolean(database.applySchema), "Create or upgrade the schema at start"},
+        {"--startup-timeout-s", {"LANEWAY_STARTUP_TIMEOUT_S"},
+         number(engine.startupPatience, 0, dayMs / 1000, 1s), "How long to wait for the database"},
+
+        {"--default-subscription-mode", {"DEFAULT_SUBSCRIPTION_MODE"},
+         subscriptionMode(engine.subscribeToAllByDefault), "Where a new group starts: new or all"},
+        {"--default-timeout-ms", {"DEFAULT_TIMEOUT", "POP_DEFAULT_TIMEOUT_MS"},
+         number(engine.defaultPopTimeout, 0, dayMs, 1ms), "How long a pop waits by default"},
+        {"--retention-interval-ms", {"RETENTION_INTERVAL"},
+         number(engine.retentionInterval, 1, dayMs, 1ms), "Time between retention passes"},
+        {"--partition-cleanup-days", {"PARTITION_CLEANUP_DAYS"},
+         number(engine.idlePartitionLifetime, 0, 36500, std::chrono::days(1)),
+         "Age at which an empty, idle partition is removed; 0 never"},
+        {"--segment-cache-mb", {"LANEWAY_SEGMENT_CACHE_MB"},
+         number(engine.segmentCacheBytes, 0, mebibyte, mebibyte), "Memory for recent messages"},
+        {"--dedup-filter-mb", {"LANEWAY_DEDUP_FILTER_MB"},
+         number(engine.dedupFilterBytes, 0, mebibyte, mebibyte), "Memory for dedup filters"},
+
+        {"--server-id", {"LANEWAY_SERVER_ID", "QUEEN_SERVER_ID"},
+         text(engine.name, "NAME", "", checkName), "This broker's name, if not the host's"},
+        {"--log-level", {"LOG_LEVEL"},
+         logLevel(settings.logRules), "debug, info, warn, error or off"},
+    };
+    // clang-format on
+}
+
+} // namespace laneway

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "server/settings.h"
+
+#include <functional>
+
+namespace laneway {
+
+/// Connects a setting to its field.
+struct Binding {
+    /// Stands for the value in the help. Empty for a switch, whose flag needs no value.
+    std::string placeholder;
+    /// As a user would write it; empty if there is none.
+    std::string defaultValue;
+    /// Stores the value. An error says what was expected, to follow the words "must be".
+    std::function<Result<>(const std::string &)> assign;
+};
+
+struct Setting {
+    std::string flag;
+    /// The first that is set wins.
+    std::vector<std::string> variables;
+    Binding binding;
+    std::string help;
+    bool secret = false;
+};
+
+/// Every setting, bound to the fields of `settings`, whose present values are the defaults.
+[[nodiscard]] std::vector<Setting> settingsTable(Settings &settings);
+
+} // namespace laneway
