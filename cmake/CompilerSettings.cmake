@@ -30,3 +30,10 @@ if(CCACHE)
         CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
         "${CCACHE}")
 endif()
+
+if(LANEWAY_TESTS)
+    # Qt Test passes the checkout's path in two macros, which would keep ccache from sharing the
+    # tests' objects between checkouts.
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+    set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
+endif()
