@@ -1,13 +1,23 @@
 #include "testserver.h"
 
 #include <QAbstractEventDispatcher>
-#include <QCoroSignal>
 #include <QThread>
 #include <QTimer>
 
 namespace laneway::test {
 
 namespace {
+
+/// Awaits a timer that may not have started yet. QCoro 0.8 awaits only a running one, and reads a
+/// null pointer when it awaits the timeout signal itself.
+struct Timeout : std::suspend_always {
+    QTimer &timer;
+
+    void await_suspend(std::coroutine_handle<> waiter) const
+    {
+        timer.callOnTimeout([waiter] { waiter.resume(); });
+    }
+};
 
 HttpOptions onFreePort(HttpOptions options)
 {
@@ -82,7 +92,8 @@ QCoro::Task<> TestServer::wait(std::stop_token hangUp, bool endsOnHangUp)
             wake.start();
     });
     ++m_waiting;
-    co_await qCoro(&wake, &QTimer::timeout);
+    const Timeout timeout{{}, wake};
+    co_await timeout;
     --m_waiting;
 }
 
