@@ -58,8 +58,10 @@ private Q_SLOTS:
         QTest::newRow("a close") << 0 << false;
         QTest::newRow("a reset") << 0 << true;
         QTest::newRow("a close behind pipelined requests") << 3 << false;
-        QTest::newRow("a close behind a full read buffer") << 5500 << false;
-        QTest::newRow("a reset behind a full read buffer") << 5500 << true;
+        // Just past the 128 KiB read ahead: TCP delivers no close behind data that the kernel has
+        // no room for.
+        QTest::newRow("a close behind a full read buffer") << 3800 << false;
+        QTest::newRow("a reset behind a full read buffer") << 3800 << true;
     }
 
     void aHangUpReachesThePendingHandler()
