@@ -52,7 +52,9 @@ class JsonScanner
 {
 public:
     explicit JsonScanner(JsonDocument &document)
-        : m_document(document), m_start(document.m_text.data()), m_at(m_start),
+        : m_document(document),
+          m_start(document.m_text.data()),
+          m_at(m_start),
           m_end(m_start + document.m_text.size())
     {
     }

@@ -16,7 +16,8 @@ struct RawJson {
 /// Writes compact JSON, placing the commas.
 ///
 ///     JsonWriter json;
-///     json.beginObject().field("ok", true).key("ids").beginArray().value(1).endArray().endObject();
+///     json.beginObject().field("ok",
+///     true).key("ids").beginArray().value(1).endArray().endObject();
 class JsonWriter
 {
 public:

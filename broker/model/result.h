@@ -27,7 +27,8 @@ struct Error {
 };
 
 /// The value of an operation that has none.
-struct Done {};
+struct Done {
+};
 
 /// A value or the Error that prevented it.
 template <typename T = Done>

@@ -1,0 +1,75 @@
+#include "api/router.h"
+
+namespace laneway {
+namespace {
+
+/// The arguments of `path`, or nothing if it does not fit the pattern.
+std::optional<std::vector<std::string>> match(const std::vector<std::string_view> &pattern,
+                                              const std::vector<std::string> &path)
+{
+    const bool takesRest = pattern.back().starts_with('*');
+    if (takesRest ? path.size() < pattern.size() : path.size() != pattern.size())
+        return std::nullopt;
+    const auto isArgument = [](std::string_view part) {
+        return part.starts_with(':') || part.starts_with('*');
+    };
+    for (std::size_t i = 0; i < pattern.size(); ++i) {
+        if (!isArgument(pattern[i]) && pattern[i] != path[i])
+            return std::nullopt;
+    }
+
+    std::vector<std::string> arguments;
+    for (std::size_t i = 0; i < path.size(); ++i) {
+        if (i >= pattern.size())
+            arguments.back().append("/").append(path[i]);
+        else if (isArgument(pattern[i]))
+            arguments.push_back(path[i]);
+    }
+    return arguments;
+}
+
+/// HEAD is GET without a body, but must change nothing, so it cannot pop.
+bool serves(const Route &route, std::string_view method)
+{
+    const bool onlyReads = route.access == Access::Public || route.access == Access::ReadOnly;
+    return route.method == method || (method == "HEAD" && route.method == "GET" && onlyReads);
+}
+
+} // namespace
+
+Router::Router(Engine &engine, const Routes &routes) : m_engine(engine)
+{
+    for (const Route &route : routes) {
+        Entry &entry = m_entries.emplace_back(Entry{route});
+        for (std::string_view rest = route.pattern; !rest.empty();) {
+            entry.parts.push_back(rest.substr(1, rest.find('/', 1) - 1));
+            rest.remove_prefix(entry.parts.back().size() + 1);
+        }
+    }
+}
+
+QCoro::Task<Reply> Router::handle(Request request) const
+{
+    std::string allowed;
+    for (const Entry &entry : m_entries) {
+        std::optional<std::vector<std::string>> arguments = match(entry.parts, request.path);
+        if (!arguments)
+            continue;
+        if (!serves(entry.route, request.method)) {
+            if (allowed.find(entry.route.method) == std::string::npos)
+                allowed.append(allowed.empty() ? "" : ", ").append(entry.route.method);
+            continue;
+        }
+        const Call call{m_engine, defaultTenant, std::move(request), std::move(*arguments)};
+        Result<Reply> reply = co_await entry.route.handler(call);
+        co_return reply ? std::move(*reply) : Reply::failure(reply.error());
+    }
+
+    if (allowed.empty())
+        co_return Reply::json(R"({"error":"Not Found","code":"no_such_route"})", 404);
+    Reply reply = Reply::failure(405, "Method Not Allowed: this path takes " + allowed);
+    reply.headers.emplace_back("Allow", allowed);
+    co_return reply;
+}
+
+} // namespace laneway

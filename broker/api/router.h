@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/engine.h"
+#include "http/reply.h"
+#include "http/request.h"
+
+#include <QCoroTask>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace laneway {
+
+/// A request that has found its route. It outlives the handler's task.
+struct Call {
+    Engine &engine;
+    Uuid tenant;
+    Request request;
+    /// The parts of the path that the route's `:name` parts matched, in order.
+    std::vector<std::string> arguments;
+};
+
+/// Who may call a route when the broker has authentication.
+enum class Access { Public, ReadOnly, WriteOnly, ReadWrite, Admin };
+
+struct Route {
+    std::string_view method;
+    /// Like "/api/v1/pop/queue/:queue". A last part `*name` takes the rest, slashes included.
+    std::string_view pattern;
+    Access access;
+    /// An Error becomes the usual JSON failure.
+    QCoro::Task<Result<Reply>> (*handler)(const Call &);
+};
+
+using Routes = std::vector<Route>;
+
+/// Finds each request's route. The first that matches wins.
+class Router
+{
+public:
+    Router(Engine &engine, const Routes &routes);
+
+    [[nodiscard]] QCoro::Task<Reply> handle(Request request) const;
+
+private:
+    struct Entry {
+        Route route;
+        std::vector<std::string_view> parts;
+    };
+
+    Engine &m_engine;
+    std::vector<Entry> m_entries;
+};
+
+} // namespace laneway

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "api/router.h"
+
+namespace laneway {
+
+/// Each adds the routes of one resource.
+void addStatusRoutes(Routes &routes);
+void addPushRoutes(Routes &routes);
+void addPopRoutes(Routes &routes);
+void addAckRoutes(Routes &routes);
+void addTransactionRoutes(Routes &routes);
+void addConfigureRoutes(Routes &routes);
+/// Queues, groups, messages, dead letters and traces.
+void addAdminRoutes(Routes &routes);
+
+} // namespace laneway

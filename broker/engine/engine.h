@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/options.h"
+#include "engine/requests.h"
+#include "store/pool.h"
+
+#include <QCoroTask>
+
+#include <memory>
+
+namespace laneway {
+
+/// A new version 7 UUID, greater than the last one made on this thread.
+[[nodiscard]] Uuid mintId();
+
+/// The message path of one broker. It keeps its state on a thread of its own. Once it has started,
+/// any thread with an event loop may call it, and each task finishes on the thread that asked.
+class Engine
+{
+public:
+    explicit Engine(EngineOptions options);
+    ~Engine();
+
+    /// Waits for the database, prepares the schema and joins the cell.
+    QCoro::Task<Result<>> start(DatabaseOptions database);
+    /// Makes waiting pops answer now, and later ones at once. It also ends a wait in start().
+    void stopWaiting();
+    /// Leaves the cell. No other task may be running.
+    QCoro::Task<Result<>> stop();
+
+    /// One outcome for each push: they succeed or fail one by one.
+    QCoro::Task<std::vector<PushOutcome>> push(Uuid tenant, std::vector<PartitionPush> pushes);
+    QCoro::Task<Result<Delivery>> pop(PopRequest request);
+    /// One outcome for each set: they succeed or fail one by one.
+    QCoro::Task<std::vector<Result<AckOutcome>>> ack(Uuid tenant, std::vector<AckSet> sets);
+    QCoro::Task<Result<TransactionOutcome>> transact(Transaction transaction);
+
+    /// Finishes once this broker has seen everything that was committed before the call. Call it
+    /// after a statement that used laneway.announce().
+    QCoro::Task<Result<>> catchUp();
+
+    /// Connections for administration and browsing, apart from those of the message path.
+    [[nodiscard]] Pool &adminPool();
+    /// Connections for short statements that consumers wait on.
+    [[nodiscard]] Pool &messagePool();
+
+    [[nodiscard]] const EngineOptions &options() const;
+    [[nodiscard]] const PartitionIds &partitionIds() const;
+    [[nodiscard]] int waitingPops() const;
+
+private:
+    struct Private;
+    std::unique_ptr<Private> d;
+};
+
+} // namespace laneway

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/uuid.h"
+
+#include <string_view>
+
+namespace laneway {
+
+/// One message. It points into the request or the segment that it was read from.
+struct Message {
+    Uuid id;
+    std::string_view transactionId;
+    /// JSON text, exactly as it was pushed.
+    std::string_view payload;
+    /// The envelope. An empty field was not set.
+    std::string_view traceId;
+    std::string_view producerSub;
+
+    bool operator==(const Message &) const = default;
+};
+
+} // namespace laneway

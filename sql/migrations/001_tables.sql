@@ -1,0 +1,238 @@
+-- Rules for every table here:
+--  * No foreign keys: one to a shared row makes a MultiXact of every concurrent push. Deleting a
+--    queue or group removes its own row and leaves the rest to purge_dropped(), so a query must
+--    reach partitions through `queues` and cursors through `groups`.
+--  * No index on a column that a push, pop or ack changes, so that those updates stay HOT.
+--  * Offsets are half-open: a range runs from its first offset to just before its end.
+
+CREATE TABLE laneway.cell (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    -- The first half of every partition's UUID; the second is its key.
+    salt uuid NOT NULL DEFAULT gen_random_uuid(),
+    -- The last journal sequence number that announce() used.
+    change_seq bigint NOT NULL DEFAULT 0
+);
+INSERT INTO laneway.cell DEFAULT VALUES;
+
+CREATE TABLE laneway.queues (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    public_id uuid NOT NULL DEFAULT gen_random_uuid(),
+    tenant uuid NOT NULL,
+    name text COLLATE "C" NOT NULL,
+    namespace text COLLATE "C" NOT NULL,
+    task text COLLATE "C" NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- The options under their API names. The columns below repeat those that hot paths read.
+    options jsonb NOT NULL,
+    lease_s int GENERATED ALWAYS AS (greatest((options ->> 'leaseTime')::int, 1)) STORED,
+    dedup_window_s int GENERATED ALWAYS AS ((options ->> 'dedupWindowSeconds')::int) STORED,
+    delay_s int GENERATED ALWAYS AS (greatest((options ->> 'delayedProcessing')::int, 0)) STORED,
+    window_s int GENERATED ALWAYS AS (greatest((options ->> 'windowBuffer')::int, 0)) STORED,
+    UNIQUE (tenant, name)
+);
+
+CREATE TABLE laneway.partitions (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    queue_id bigint NOT NULL,
+    -- The retained messages are those from `tail` to just before `head`.
+    tail bigint NOT NULL DEFAULT 0,
+    head bigint NOT NULL DEFAULT 0,
+    -- The end of the last segment that has an audience.
+    addressed_end bigint NOT NULL DEFAULT 0,
+    stored_bytes bigint NOT NULL DEFAULT 0,
+    segment_count bigint NOT NULL DEFAULT 0,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- When the message at `tail` was written; null while the partition is empty.
+    oldest_at timestamptz,
+    -- When the last message was written, even if it is gone. It never falls.
+    newest_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- No retained message is larger, so most claims can bound a reply without reading segments.
+    widest_bytes int NOT NULL DEFAULT 0,
+    name text COLLATE "C" NOT NULL,
+    UNIQUE (queue_id, name)
+) WITH (fillfactor = 50, vacuum_truncate = off,
+        autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 2000);
+
+-- Consecutive messages of one partition, at most 1,000. A row never changes. The first one of a
+-- partition may begin before the partition's tail.
+CREATE TABLE laneway.segments (
+    partition_id bigint NOT NULL,
+    first_offset bigint NOT NULL,
+    end_offset bigint NOT NULL,
+    created_at timestamptz NOT NULL,
+    earliest_expiry timestamptz,
+    raw_bytes int NOT NULL,
+    top_priority smallint NOT NULL DEFAULT 0,
+    key_id smallint,
+    -- The only groups that are to see these messages; null for all.
+    audience text[],
+    -- 16 bytes a message: the hash of its transaction id. None repeats within a segment.
+    id_hashes bytea NOT NULL,
+    body bytea NOT NULL,
+    PRIMARY KEY (partition_id, end_offset)
+) WITH (toast_tuple_target = 4080, vacuum_truncate = off, toast.vacuum_truncate = off);
+ALTER TABLE laneway.segments ALTER id_hashes SET STORAGE EXTERNAL, ALTER body SET STORAGE EXTERNAL;
+CREATE INDEX segments_addressed ON laneway.segments (partition_id, end_offset)
+    WHERE audience IS NOT NULL;
+
+-- The id hashes of segments that retention deleted inside the dedup window.
+CREATE TABLE laneway.spent_ids (
+    partition_id bigint NOT NULL,
+    first_offset bigint NOT NULL,
+    end_offset bigint NOT NULL,
+    queue_id bigint NOT NULL,
+    created_at timestamptz NOT NULL,
+    id_hashes bytea NOT NULL,
+    PRIMARY KEY (partition_id, end_offset)
+) WITH (toast_tuple_target = 8160, vacuum_truncate = off);
+ALTER TABLE laneway.spent_ids ALTER id_hashes SET STORAGE EXTERNAL;
+CREATE INDEX spent_ids_by_age ON laneway.spent_ids (queue_id, created_at);
+
+-- One group on one queue. It has no subscription if it has only popped single partitions or
+-- been moved by a seek.
+CREATE TABLE laneway.groups (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    queue_id bigint NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    subscribed_at timestamptz,
+    start_at timestamptz,
+    mode text CHECK (mode IN ('new', 'all', 'timestamp')),
+    name text COLLATE "C" NOT NULL,
+    UNIQUE (queue_id, name),
+    CHECK (num_nulls(subscribed_at, start_at, mode) IN (0, 3))
+);
+
+-- When a group that wants only new messages first asked for something that might not exist yet:
+-- one partition, or the queues that match a discovery filter ('' matches any).
+CREATE TABLE laneway.early_starts (
+    tenant uuid NOT NULL,
+    group_name text COLLATE "C" NOT NULL,
+    route text NOT NULL CHECK (route IN ('partition', 'discovery')),
+    queue_or_namespace text COLLATE "C" NOT NULL,
+    partition_or_task text COLLATE "C" NOT NULL,
+    start_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (tenant, group_name, route, queue_or_namespace, partition_or_task)
+);
+
+-- Made when first needed: read a group's place through group_position(), never from here alone.
+CREATE TABLE laneway.cursors (
+    group_id bigint NOT NULL,
+    partition_id bigint NOT NULL,
+    -- The first offset that the group has not finished.
+    next_offset bigint NOT NULL,
+    -- Rises with every change but a lease extension. An ack names the version it was planned on.
+    version bigint NOT NULL DEFAULT 0,
+    consumed bigint NOT NULL DEFAULT 0,
+    -- The outstanding batch. It stays after its lease expires, until the next claim.
+    lease_id uuid,
+    lease_end bigint,
+    lease_expires_at timestamptz,
+    not_before timestamptz,
+    stop_offset bigint,
+    -- Claims since the cursor last moved, and failures charged against the retry limit.
+    deliveries int NOT NULL DEFAULT 0,
+    failures int NOT NULL DEFAULT 0,
+    -- Set by a seek and cleared by the next claim: a late ack must not undo the seek.
+    fenced boolean NOT NULL DEFAULT false,
+    held boolean NOT NULL DEFAULT false,
+    last_error bytea,
+    PRIMARY KEY (group_id, partition_id),
+    CHECK (num_nulls(lease_id, lease_end, lease_expires_at) IN (0, 3))
+) WITH (fillfactor = 50, vacuum_truncate = off,
+        autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 2000);
+
+-- Leads from a lease id to the cursors it claimed. They alone say whether it is still held and
+-- until when; sweep_leases() removes the row once none does.
+CREATE TABLE laneway.leases (
+    id uuid PRIMARY KEY,
+    tenant uuid NOT NULL,
+    created_at timestamptz NOT NULL,
+    worker text NOT NULL,
+    group_ids bigint[] NOT NULL,
+    partition_ids bigint[] NOT NULL
+) WITH (vacuum_truncate = off,
+        autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
+
+CREATE TABLE laneway.dead_letters (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    public_id uuid NOT NULL DEFAULT gen_random_uuid(),
+    queue_id bigint NOT NULL,
+    partition_id bigint NOT NULL,
+    message_offset bigint NOT NULL,
+    pushed_at timestamptz NOT NULL,
+    failed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    failures int NOT NULL,
+    deliveries int NOT NULL,
+    key_id smallint,
+    group_name text COLLATE "C" NOT NULL,
+    worker text,
+    id_hash bytea NOT NULL,
+    -- The error with its numbers and ids masked, so that like failures count as one cause.
+    signature text COLLATE "C" NOT NULL,
+    -- UTF-8, but it may hold NUL, which `text` cannot.
+    error bytea NOT NULL,
+    -- A segment body that holds the one message.
+    body bytea NOT NULL
+);
+ALTER TABLE laneway.dead_letters ALTER body SET STORAGE EXTERNAL;
+CREATE INDEX dead_letters_by_address ON laneway.dead_letters (partition_id, id_hash);
+CREATE INDEX dead_letters_by_time ON laneway.dead_letters (queue_id, failed_at, id);
+
+-- Queues and groups whose own row is gone and whose other rows are still to be purged.
+CREATE TABLE laneway.dropped (
+    kind text CHECK (kind IN ('queue', 'group')),
+    id bigint,
+    dropped_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (kind, id)
+);
+
+CREATE TABLE laneway.brokers (
+    id uuid PRIMARY KEY,
+    name text NOT NULL,
+    version text NOT NULL,
+    started_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    seen_at timestamptz NOT NULL DEFAULT clock_timestamp()
+) WITH (fillfactor = 10);
+
+-- One connection that makes commits. Writer 0 stands for announce().
+CREATE TABLE laneway.writers (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    broker_id uuid,
+    retired_at timestamptz
+);
+INSERT INTO laneway.writers (id) OVERRIDING SYSTEM VALUE VALUES (0);
+
+-- One row a commit, numbered without gaps for each writer. commit() and announce() describe the
+-- arrays. A void row stands where a commit did not land, and now never can.
+CREATE TABLE laneway.journal (
+    writer_id bigint NOT NULL,
+    seq bigint NOT NULL,
+    written_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    is_void boolean NOT NULL DEFAULT false,
+    appends bigint[],
+    moves bigint[],
+    guards bigint[],
+    claims bigint[],
+    claimed_names text[],
+    changes bigint[],
+    PRIMARY KEY (writer_id, seq)
+) WITH (toast_tuple_target = 8160, vacuum_truncate = off,
+        autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
+ALTER TABLE laneway.journal
+    ALTER appends SET STORAGE EXTERNAL, ALTER moves SET STORAGE EXTERNAL,
+    ALTER claims SET STORAGE EXTERNAL, ALTER claimed_names SET STORAGE EXTERNAL;
+
+-- When each piece of background work is next due, so that one broker of the cell does it.
+CREATE TABLE laneway.chores (
+    name text PRIMARY KEY,
+    due_at timestamptz NOT NULL
+) WITH (fillfactor = 10);
+
+-- Messages pushed and finished in each ten seconds of the last hour, summed over brokers.
+CREATE TABLE laneway.traffic (
+    tenant uuid,
+    bucket timestamptz,
+    pushed bigint NOT NULL,
+    processed bigint NOT NULL,
+    PRIMARY KEY (tenant, bucket)
+);

@@ -1,0 +1,96 @@
+-- The arguments of commit(). The broker sends them in binary, field by field, so their order and
+-- types are part of its protocol. A `unit` numbers the parts that stand or fall together.
+
+CREATE TYPE laneway.append AS (
+    unit int,
+    -- The broker's hash of the queue and partition names, repeated in the journal.
+    lane bigint,
+    queue_id bigint,
+    partition_name text,
+    message_count int,
+    segment_count int,
+    stored_bytes bigint,
+    widest_bytes int,
+    audience text[],
+    -- The broker knows that none of the ids is among that partition's messages before
+    -- `cleared_end`, for a dedup window of that length.
+    cleared_partition_id bigint,
+    cleared_window_s int,
+    cleared_end bigint,
+    id_hashes bytea
+);
+
+CREATE TYPE laneway.new_segment AS (
+    -- Its append's place in the array, and how many of that append's messages come before it.
+    append int,
+    skip int,
+    message_count int,
+    raw_bytes int,
+    body bytea
+);
+
+-- What lock_appends() learns about an append.
+CREATE TYPE laneway.append_slot AS (
+    unit int,
+    verdict int,
+    tid tid,
+    partition_id bigint,
+    first_offset bigint,
+    written_at timestamptz,
+    -- Whether all the partition's earlier ids have left the dedup window.
+    ids_lapsed boolean
+);
+
+-- A cursor's next state, decided by the broker from the state at `version`.
+CREATE TYPE laneway.move AS (
+    unit int,
+    group_id bigint,
+    partition_id bigint,
+    version bigint,
+    needs_live_lease boolean,
+    next_offset bigint,
+    releases boolean,
+    failures int,
+    consumed bigint,
+    error bytea
+);
+
+CREATE TYPE laneway.new_dead_letter AS (
+    unit int,
+    queue_id bigint,
+    partition_id bigint,
+    group_name text,
+    message_offset bigint,
+    pushed_at timestamptz,
+    failures int,
+    deliveries int,
+    worker text,
+    id_hash bytea,
+    signature text,
+    error bytea,
+    body bytea
+);
+
+-- A condition on a unit: a lease must be live, or a dead letter must exist and is then deleted.
+CREATE TYPE laneway.guard AS (
+    unit int,
+    tenant uuid,
+    lease_id uuid,
+    dead_letter_id bigint
+);
+
+-- One partition that a pop may take messages from. Its unit is the pop.
+CREATE TYPE laneway.claim AS (
+    unit int,
+    queue_id bigint,
+    group_id bigint,
+    partition_id bigint,
+    -- For the whole pop, and alike in all its claims from here on.
+    batch int,
+    max_partitions int,
+    -- Null when the messages are acked as they are delivered.
+    lease_id uuid,
+    lease_s int,
+    on_queue_route boolean,
+    worker text
+);
