@@ -1,0 +1,33 @@
+#pragma once
+
+#include "localcell/localcell.h"
+#include "support/scratchdirectory.h"
+
+namespace laneway::bench {
+
+/// The PostgreSQL that every run shares, in a temporary directory.
+class BenchDatabase
+{
+public:
+    /// Fails unless commits are durable, since any other figure would mislead.
+    Result<> start();
+
+    /// Drops what earlier runs stored and writes their dirty pages, so that no run pays for
+    /// another.
+    Result<> reset() const;
+
+    [[nodiscard]] std::string connectionString() const { return m_cell->connectionString(); }
+    [[nodiscard]] int processId() const { return m_cell->databaseProcessId(); }
+    /// A path beside the database, for a target's own files.
+    [[nodiscard]] QString scratchPath(const QString &name) const { return m_directory.path(name); }
+
+    /// Lines about the hardware and the database, to be quoted with the results.
+    [[nodiscard]] std::string describe() const;
+
+private:
+    test::ScratchDirectory m_directory;
+    std::unique_ptr<LocalCell> m_cell;
+    std::string m_settings;
+};
+
+} // namespace laneway::bench

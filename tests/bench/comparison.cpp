@@ -1,0 +1,181 @@
+#include "comparison.h"
+
+#include "benchdatabase.h"
+#include "cli/await.h"
+#include "cli/bench/workload.h"
+#include "cli/interrupt.h"
+#include "cli/table.h"
+#include "lanewaydtarget.h"
+#include "summary.h"
+#include "tabletarget.h"
+
+#include <iostream>
+
+namespace laneway::bench {
+namespace {
+
+struct Contender {
+    /// What --target selects.
+    std::string kind;
+    std::string name;
+    std::function<std::unique_ptr<Target>()> makeTarget;
+    /// Whether it is worth running only for latency, unless it is asked for by name.
+    bool isPacedOnly = false;
+};
+
+bool isSelected(const ComparisonOptions &options, const std::string &kind)
+{
+    return options.targets.empty() || std::ranges::count(options.targets, kind) > 0;
+}
+
+class Comparison
+{
+public:
+    explicit Comparison(const ComparisonOptions &options) : m_options(options) {}
+
+    Result<> run();
+
+private:
+    /// One target under one shape.
+    struct Heat {
+        Shape shape;
+        Contender contender;
+    };
+
+    Result<> addBrokers();
+    void addTables();
+    Result<> planHeats();
+    Result<> runHeat(std::size_t index, int round);
+
+    const ComparisonOptions &m_options;
+    BenchDatabase m_database;
+    std::vector<Contender> m_contenders;
+    /// In step with the results' series.
+    std::vector<Heat> m_heats;
+    Results m_results;
+};
+
+Result<> Comparison::run()
+{
+    if (Result<> started = m_database.start(); !started)
+        return started;
+    std::cout << m_database.describe() << std::flush;
+
+    if (Result<> added = addBrokers(); !added)
+        return added;
+    addTables();
+    if (Result<> planned = planHeats(); !planned)
+        return planned;
+
+    // Interleaving spreads the machine's moods over all targets, and alternating the direction
+    // keeps any from always following the same one.
+    for (int round = 1; round <= m_options.rounds; ++round) {
+        for (std::size_t step = 0; step < m_heats.size(); ++step) {
+            const std::size_t index = round % 2 == 1 ? step : m_heats.size() - 1 - step;
+            if (Result<> ran = runHeat(index, round); !ran)
+                return ran;
+        }
+    }
+
+    std::cout << "\nMedians of " << m_options.rounds << " x " << m_options.timing.seconds
+              << " s, each after " << m_options.timing.warmUpSeconds << " s of warm-up. Every "
+              << "message arrived once; the tables are not held to partition order.\n\n"
+              << summarise(m_results);
+    return Done{};
+}
+
+Result<> Comparison::addBrokers()
+{
+    if (!isSelected(m_options, "laneway"))
+        return Done{};
+
+    for (const std::string &path : m_options.lanewaydPaths) {
+        std::string name = "laneway";
+        if (m_options.lanewaydPaths.size() > 1) {
+            name += '-' + std::to_string(m_contenders.size() + 1);
+            std::cout << name << "   " << path << '\n';
+        }
+        const LanewaydTarget::Options options{
+            .program = path,
+            .connectionString = m_database.connectionString(),
+            .databasePid = m_database.processId(),
+            .dataDirectory = m_database.scratchPath(QString::fromStdString(name)),
+            .environment = m_options.brokerEnvironment};
+        m_contenders.push_back(
+            {"laneway", name, [options] { return std::make_unique<LanewaydTarget>(options); }});
+
+        if (Result<> reset = m_database.reset(); !reset)
+            return reset;
+        LanewaydTarget idle(options);
+        const Result<double> megabytes = runToEnd(idle.measureIdleMegabytes());
+        if (!megabytes)
+            return megabytes.error();
+        m_results.idleMegabytes[name] = *megabytes;
+    }
+    return Done{};
+}
+
+void Comparison::addTables()
+{
+    const auto add = [&](const std::string &name, std::optional<std::chrono::milliseconds> poll) {
+        const TableTarget::Options options{.connectionString = m_database.connectionString(),
+                                           .databasePid = m_database.processId(),
+                                           .pollInterval = poll};
+        if (isSelected(m_options, name)) {
+            m_contenders.push_back(
+                {name, name, [options] { return std::make_unique<TableTarget>(options); }, !poll});
+        }
+    };
+    add(std::string(baselineName), std::chrono::milliseconds(m_options.tablePollMs));
+    add("table-listen", std::nullopt);
+}
+
+Result<> Comparison::planHeats()
+{
+    for (const std::string &name : m_options.shapes) {
+        const Result<Shape> shape = standardShape(name);
+        if (!shape)
+            return shape.error();
+        for (const Contender &contender : m_contenders) {
+            if (contender.isPacedOnly && !shape->isPaced() && m_options.targets.empty())
+                continue;
+            m_heats.push_back({*shape, contender});
+            m_results.series.push_back({name, contender.name, contender.kind == "laneway"});
+        }
+    }
+    return Done{};
+}
+
+Result<> Comparison::runHeat(std::size_t index, int round)
+{
+    if (wasInterrupted())
+        return Error::internal("interrupted");
+    if (Result<> reset = m_database.reset(); !reset)
+        return reset;
+
+    const auto &[shape, contender] = m_heats[index];
+    const std::string label = shape.name + " on " + contender.name;
+    const std::unique_ptr<Target> target = contender.makeTarget();
+    Result<Measurement> measurement = runToEnd(runWorkload(*target, shape, m_options.timing));
+    if (!measurement)
+        return Error::internal(label + ": " + measurement.error().message);
+    if (measurement->violations.any())
+        return Error::internal(label + ": " + describe(measurement->violations));
+
+    std::cerr << "round " << round << " of " << m_options.rounds << ", " << label << ": "
+              << formatNumber(measurement->rate()) << " messages a second ("
+              << formatNumber(measurement->pushRate()) << " pushed)\n";
+    m_results.series[index].rounds.push_back(std::move(*measurement));
+    return Done{};
+}
+
+} // namespace
+
+Result<> compareTargets(const ComparisonOptions &options)
+{
+    if (Result<> valid = validate(options.timing); !valid)
+        return valid;
+    return Comparison(options).run();
+}
+
+} // namespace laneway::bench

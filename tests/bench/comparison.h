@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cli/bench/shape.h"
+
+#include <string>
+#include <vector>
+
+namespace laneway::bench {
+
+struct ComparisonOptions {
+    std::vector<std::string> shapes{"dense", "sparse", "paced"};
+    /// Empty for every target that suits a shape.
+    std::vector<std::string> targets;
+    std::vector<std::string> lanewaydPaths;
+    std::vector<std::string> brokerEnvironment;
+    Timing timing{.warmUpSeconds = 2, .seconds = 5};
+    int rounds = 3;
+    int tablePollMs = 10;
+};
+
+/// Runs each shape against each target on a new PostgreSQL, and prints the results. Fails if a run
+/// fails or its messages do not verify; a missed goal is only reported.
+Result<> compareTargets(const ComparisonOptions &options);
+
+} // namespace laneway::bench

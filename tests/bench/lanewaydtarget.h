@@ -1,0 +1,53 @@
+#pragma once
+
+#include "cli/bench/target.h"
+
+#include <QProcess>
+
+#include <memory>
+
+namespace laneway::bench {
+
+/// A lanewayd that is started for one run, and driven over HTTP.
+class LanewaydTarget : public Target
+{
+public:
+    struct Options {
+        std::string program;
+        std::string connectionString;
+        int databasePid = 0;
+        QString dataDirectory;
+        /// Each is NAME=VALUE. The broker inherits no other setting.
+        std::vector<std::string> environment;
+    };
+
+    explicit LanewaydTarget(Options options) : m_options(std::move(options)) {}
+    ~LanewaydTarget() override;
+
+    /// Starts the broker, leaves it alone for a moment, and reads its resident memory.
+    QCoro::Task<Result<double>> measureIdleMegabytes();
+
+    QCoro::Task<Result<>> open(Shape shape) override;
+    QCoro::Task<Result<>> push(int producer, Stamp first) override
+    {
+        return m_broker->push(producer, first);
+    }
+    QCoro::Task<Result<>> pop(int consumer, std::vector<Stamp> &stamps) override
+    {
+        return m_broker->pop(consumer, stamps);
+    }
+    QCoro::Task<Result<>> ack(int consumer) override { return m_broker->ack(consumer); }
+    QCoro::Task<Result<>> close() override { return m_broker->close(); }
+    [[nodiscard]] bool keepsOrder() const override { return true; }
+    [[nodiscard]] ServerProcesses processes() const override { return m_broker->processes(); }
+
+private:
+    /// Blocks until the broker listens.
+    Result<> start();
+
+    const Options m_options;
+    QProcess m_process;
+    std::unique_ptr<Target> m_broker;
+};
+
+} // namespace laneway::bench

@@ -1,0 +1,83 @@
+#include "cli/command.h"
+#include "cli/interrupt.h"
+#include "comparison.h"
+#include "localcell/localcell.h"
+
+#include <CLI/CLI.hpp>
+#include <QCoreApplication>
+
+#include <iostream>
+
+using namespace laneway;
+
+namespace {
+
+constexpr const char *footer = R"(Targets:
+  laneway       lanewayd, driven as by `lanectl bench`
+  table         the baseline: a jsonb row a message, claimed with FOR UPDATE SKIP LOCKED
+  table-listen  the same, woken by NOTIFY; unless named, it runs only the paced shape
+
+Examples:
+  ./dev bench
+  ./dev bench --shape dense --rounds 1
+  ./dev bench --target laneway --lanewayd /tmp/before/lanewayd --lanewayd build/bin/lanewayd)";
+
+void addOptions(CLI::App &program, bench::ComparisonOptions &options)
+{
+    program.add_option("--shape,--shapes", options.shapes, "Default: all")
+        ->delimiter(',')
+        ->check(CLI::IsMember({"dense", "sparse", "paced"}));
+    program.add_option("--target,--targets", options.targets, "Default: all")
+        ->delimiter(',')
+        ->check(CLI::IsMember({"laneway", "table", "table-listen"}));
+    program.add_option("--seconds", options.timing.seconds, "Time to measure each run for")
+        ->capture_default_str();
+    program.add_option("--warm-up", options.timing.warmUpSeconds, "Seconds before measuring")
+        ->capture_default_str();
+    program.add_option("--rounds", options.rounds, "Runs of each shape on each target")
+        ->capture_default_str()
+        ->check(CLI::Range(1, 1000));
+    program
+        .add_option("--lanewayd", options.lanewaydPaths,
+                    "A broker to measure in place of this build's; repeat it to compare builds")
+        ->check(CLI::ExistingFile);
+    program.add_option("--env", options.brokerEnvironment, "A setting for the broker; repeatable")
+        ->type_name("NAME=VALUE")
+        ->check([](const std::string &setting) {
+            return setting.find('=', 1) == std::string::npos ? "must be NAME=VALUE" : "";
+        });
+    program
+        .add_option("--table-poll-ms", options.tablePollMs,
+                    "How long the table's consumers sleep when they find nothing")
+        ->capture_default_str()
+        ->check(CLI::Range(0, 500));
+}
+
+} // namespace
+
+int main(int argc, char **argv)
+{
+    LocalCell::clearLibpqEnvironment();
+    // Qt's own event dispatcher costs less for each socket than GLib's.
+    qputenv("QT_NO_GLIB", "1");
+    const QCoreApplication application(argc, argv);
+
+    bench::ComparisonOptions options{.lanewaydPaths = {LANEWAYD_PATH}};
+    CLI::App program("Measures Laneway beside a plain table on one new PostgreSQL.", "./dev bench");
+    program.footer(footer);
+    addOptions(program, options);
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::ParseError &error) {
+        return int(program.exit(error) == 0 ? ExitCode::Success : ExitCode::Usage);
+    }
+
+    catchInterrupts();
+    const Result<> compared = bench::compareTargets(options);
+    if (compared)
+        return int(ExitCode::Success);
+    std::cerr << "bench: " << compared.error().message << '\n';
+    if (wasInterrupted())
+        return int(ExitCode::Interrupted);
+    return int(compared.error().kind == Error::Kind::Invalid ? ExitCode::Usage : ExitCode::Failure);
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cli/bench/measurement.h"
+
+#include <map>
+
+namespace laneway::bench {
+
+inline constexpr std::string_view baselineName = "table";
+
+/// Every round of one target under one shape.
+struct Series {
+    std::string shape;
+    std::string target;
+    /// Whether the target is a build of Laneway, to which the goals apply.
+    bool isLaneway = false;
+    std::vector<Measurement> rounds;
+};
+
+struct Results {
+    std::vector<Series> series;
+    /// By target.
+    std::map<std::string, double> idleMegabytes;
+};
+
+/// A table of medians over the rounds, then each goal that the results bear on.
+[[nodiscard]] std::string summarise(const Results &results);
+
+} // namespace laneway::bench
