@@ -117,17 +117,19 @@ Result<> Comparison::addBrokers()
 
 void Comparison::addTables()
 {
-    const auto add = [&](const std::string &name, std::optional<std::chrono::milliseconds> poll) {
+    const auto add = [&](const std::string &name, bool listens) {
         const TableTarget::Options options{.connectionString = m_database.connectionString(),
                                            .databasePid = m_database.processId(),
-                                           .pollInterval = poll};
+                                           .listens = listens,
+                                           .pollMs = m_options.tablePollMs};
         if (isSelected(m_options, name)) {
-            m_contenders.push_back(
-                {name, name, [options] { return std::make_unique<TableTarget>(options); }, !poll});
+            m_contenders.push_back({name, name,
+                                    [options] { return std::make_unique<TableTarget>(options); },
+                                    listens});
         }
     };
-    add(std::string(baselineName), std::chrono::milliseconds(m_options.tablePollMs));
-    add("table-listen", std::nullopt);
+    add(std::string(baselineName), false);
+    add("table-listen", true);
 }
 
 Result<> Comparison::planHeats()

@@ -2,6 +2,7 @@
 
 #include "cli/bench/shape.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,8 @@ struct ComparisonOptions {
     std::vector<std::string> brokerEnvironment;
     Timing timing{.warmUpSeconds = 2, .seconds = 5};
     int rounds = 3;
-    int tablePollMs = 10;
+    /// Empty for what suits each shape.
+    std::optional<int> tablePollMs;
 };
 
 /// Runs each shape against each target on a new PostgreSQL, and prints the results. Fails if a run

@@ -47,9 +47,9 @@ void addOptions(CLI::App &program, bench::ComparisonOptions &options)
             return setting.find('=', 1) == std::string::npos ? "must be NAME=VALUE" : "";
         });
     program
-        .add_option("--table-poll-ms", options.tablePollMs,
-                    "How long the table's consumers sleep when they find nothing")
-        ->capture_default_str()
+        .add_option_function<int>(
+            "--table-poll-ms", [&](int ms) { options.tablePollMs = ms; },
+            "The table's sleep after an empty claim (default: 250, or 10 when paced)")
         ->check(CLI::Range(0, 500));
 }
 

@@ -49,6 +49,11 @@ std::string preparePopAndAck(int batch)
         PREPARE ack (text) AS DELETE FROM plain.messages WHERE id = ANY ($1::bigint[]);)";
 }
 
+// Under full load, long sleeps leave the rows to fewer consumers in larger claims, which raises the
+// sparse rate by about half. A paced run is for latency, and sleeps briefly.
+constexpr int loadedPollMs = 250;
+constexpr int pacedPollMs = 10;
+
 constexpr int textOid = 25;
 constexpr int jsonbOid = 3802;
 
@@ -86,6 +91,8 @@ Result<> withoutRows(const Result<Rows> &rows)
 QCoro::Task<Result<>> TableTarget::open(Shape shape)
 {
     m_pushBatch = shape.pushBatch;
+    m_pollInterval = std::chrono::milliseconds(
+        m_options.pollMs.value_or(shape.isPaced() ? pacedPollMs : loadedPollMs));
     if (const auto created = SqlConnection(m_options.connectionString).run(createTable); !created)
         co_return created.error();
 
@@ -120,10 +127,10 @@ QCoro::Task<Result<>> TableTarget::pop(int consumer, std::vector<Stamp> &stamps)
         stamps.push_back(readStamp(rows->text(row, 1)));
     }
 
-    if (rows->count() == 0 && m_options.pollInterval)
-        co_await Pause(std::min(*m_options.pollInterval, popWait));
-    else if (rows->count() == 0)
+    if (rows->count() == 0 && m_options.listens)
         co_await state.connection.awaitNotification(popWait);
+    else if (rows->count() == 0)
+        co_await Pause(m_pollInterval);
     co_return Done{};
 }
 
@@ -146,7 +153,7 @@ QCoro::Task<Result<>> TableTarget::close()
 
 Result<> TableTarget::connectAll(const Shape &shape)
 {
-    const bool listens = !m_options.pollInterval;
+    const bool listens = m_options.listens;
     for (int producer = 0; producer < shape.producers; ++producer) {
         SqlConnection &connection = m_producers.emplace_back(m_options.connectionString);
         if (const auto prepared = connection.run(sessionSettings + preparePush(listens)); !prepared)

@@ -17,9 +17,11 @@ public:
     struct Options {
         std::string connectionString;
         int databasePid = 0;
-        /// How long a consumer that found nothing sleeps. With none, it waits for a NOTIFY, which
-        /// is quicker to wake it but makes the producers' commits take turns.
-        std::optional<std::chrono::milliseconds> pollInterval;
+        /// Whether a consumer that found nothing waits for a NOTIFY instead of sleeping. That wakes
+        /// it sooner, but makes the producers' commits take turns.
+        bool listens = false;
+        /// How long it sleeps; empty for what suits the shape.
+        std::optional<int> pollMs;
     };
 
     explicit TableTarget(Options options) : m_options(std::move(options)) {}
@@ -50,6 +52,7 @@ private:
 
     const Options m_options;
     int m_pushBatch = 0;
+    std::chrono::milliseconds m_pollInterval{};
     std::deque<SqlConnection> m_producers;
     std::deque<Consumer> m_consumers;
 };
