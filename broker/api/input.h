@@ -37,6 +37,8 @@ public:
 
     [[nodiscard]] JsonValue operator[](std::string_view field) const { return m_object[field]; }
 
+    [[nodiscard]] Input &input() const { return m_input; }
+
     /// Any string.
     std::optional<std::string_view> text(std::string_view field);
     /// A string that can name a queue, partition, group or label.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/mint.h"
 #include "engine/options.h"
 #include "engine/requests.h"
 #include "store/pool.h"
@@ -9,9 +10,6 @@
 #include <memory>
 
 namespace laneway {
-
-/// A new version 7 UUID, greater than the last one made on this thread.
-[[nodiscard]] Uuid mintId();
 
 /// The message path of one broker. It keeps its state on a thread of its own. Once it has started,
 /// any thread with an event loop may call it, and each task finishes on the thread that asked.

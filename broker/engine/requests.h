@@ -2,6 +2,7 @@
 
 // What the engine is asked to do, and what it answers.
 
+#include "engine/span.h"
 #include "model/ackrule.h"
 #include "model/subscription.h"
 #include "model/uuid.h"
@@ -53,22 +54,6 @@ struct PopRequest {
     /// How long to wait for messages; zero answers at once.
     std::chrono::milliseconds patience{};
     std::stop_token hangUp;
-};
-
-struct PlacedSegment {
-    std::int64_t first = 0;
-    Timestamp writtenAt;
-    SegmentPtr segment;
-
-    [[nodiscard]] std::int64_t end() const { return first + segment->count(); }
-};
-
-/// A range of one partition, and the segments that hold it. They may reach beyond it.
-struct Span {
-    std::int64_t partitionId = 0;
-    std::int64_t first = 0;
-    std::int64_t end = 0;
-    std::vector<PlacedSegment> segments;
 };
 
 struct Delivery {
@@ -126,7 +111,7 @@ struct TransactionOutcome {
     Kind kind = Kind::Committed;
     /// The index of the push, ack set, lease or dead letter that rolled it back.
     std::size_t culprit = 0;
-    /// One for each ack set, as far as they were looked at.
+    /// One for each ack set when it committed. When one was rejected, that of `culprit` says why.
     std::vector<AckOutcome> acks;
 };
 

@@ -95,6 +95,13 @@ JsonWriter &JsonWriter::value(std::string_view text)
     return close('"');
 }
 
+JsonWriter &JsonWriter::value(const Uuid &uuid)
+{
+    open('"');
+    m_text += std::string_view(uuid.text());
+    return close('"');
+}
+
 JsonWriter &JsonWriter::value(RawJson json)
 {
     separate();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/uuid.h"
+
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -34,6 +36,7 @@ public:
     /// A string. Bytes that are not valid UTF-8 become U+FFFD.
     JsonWriter &value(std::string_view text);
     JsonWriter &value(const char *text) { return value(std::string_view(text)); }
+    JsonWriter &value(const Uuid &uuid);
     JsonWriter &value(RawJson json);
     JsonWriter &value(std::nullptr_t) { return value(RawJson{"null"}); }
     JsonWriter &value(bool flag) { return value(RawJson{flag ? "true" : "false"}); }

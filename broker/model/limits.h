@@ -7,6 +7,8 @@ namespace laneway::limits {
 
 inline constexpr std::size_t nameBytes = 512;
 inline constexpr std::size_t transactionIdBytes = 65535;
+/// A longer error text is cut, since refusing the ack would only repeat the failure.
+inline constexpr std::size_t errorBytes = 65536;
 inline constexpr std::size_t itemsPerRequest = 100'000;
 inline constexpr int jsonNesting = 512;
 /// Values in a request body, not counting those inside payloads.

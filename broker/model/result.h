@@ -24,6 +24,12 @@ struct Error {
     static Error notFound(std::string text) { return {Kind::NotFound, std::move(text)}; }
     static Error unavailable(std::string text) { return {Kind::Unavailable, std::move(text)}; }
     static Error internal(std::string text) { return {Kind::Internal, std::move(text)}; }
+
+    /// This error from a step that only prepares a write, which leaves nothing in doubt.
+    [[nodiscard]] Error beforeWriting() const
+    {
+        return {kind == Kind::InDoubt ? Kind::Unavailable : kind, message};
+    }
 };
 
 /// The value of an operation that has none.

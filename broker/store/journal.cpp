@@ -36,9 +36,9 @@ JournalEntry JournalEntry::decode(Rows::Row row)
     });
     entry.guards = decodeRows(row["guards"], [](auto next) { return Verdict(next()); });
     entry.claims = decodeRows(row["claims"], [](auto next) {
-        return ClaimOutcome{Verdict(next()), next(),     next(), next(),
-                            next(),          next(),     next(), milliseconds(next()),
-                            next() != 0,     int(next())};
+        return ClaimOutcome{Verdict(next()), next(),      next(),     next(),
+                            next(),          next(),      next(),     milliseconds(next()),
+                            next() != 0,     int(next()), int(next())};
     });
     entry.changes = decodeRows(row["changes"], [](auto next) {
         return Change{Change::Kind(next()), next(), next(), next(), next(), next(), next()};

@@ -56,6 +56,7 @@ struct ClaimOutcome {
     std::chrono::milliseconds wait{};
     bool isLeased = false;
     int deliveries = 0;
+    int failures = 0;
     std::string partition;
 };
 

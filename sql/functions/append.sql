@@ -16,7 +16,7 @@ BEGIN
         FROM (
             SELECT a.unit, p.ctid AS tid, p.id, p.head,
                    greatest(clock_timestamp(), p.newest_at) AS written_at,
-                   p.newest_at < q.since AS lapsed,
+                   p.newest_at < now() - make_interval(secs => a.cleared_window_s) AS lapsed,
                    CASE WHEN q.since IS NULL THEN c_gone
                         WHEN p.id IS NULL THEN c_busy
                         WHEN q.dedup_window_s = 0 OR p.head = 0 OR p.newest_at < q.since

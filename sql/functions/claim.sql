@@ -3,7 +3,8 @@
 -- deliver are locked, so a pop that finds nothing writes nothing.
 --
 -- One outcome for each claim: verdict (see commit()), group, partition, first offset, end, head,
--- cursor version, milliseconds until it is worth another try, whether it is leased, deliveries.
+-- cursor version, milliseconds until it is worth another try, whether it is leased, deliveries,
+-- failures.
 CREATE OR REPLACE FUNCTION laneway.claim(
     p_claims laneway.claim[], OUT outcomes bigint[], OUT names text[]
 ) LANGUAGE plpgsql AS $$
@@ -25,7 +26,7 @@ BEGIN
                    -- What a reply spends on each message beside its frame.
                    300 + octet_length(p.name) + octet_length(g.name) AS overhead_bytes,
                    v_now + make_interval(secs => coalesce(k.lease_s, q.lease_s)) AS expires_at,
-                   c.ctid AS tid, c.version, c.deliveries, c.lease_expires_at,
+                   c.ctid AS tid, c.version, c.deliveries, c.failures, c.lease_expires_at,
                    laneway.group_position(g, p, c.next_offset) AS next
             FROM laneway.queues q, laneway.groups g, laneway.partitions p
             LEFT JOIN laneway.cursors c
@@ -50,7 +51,7 @@ BEGIN
                            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
     ), planned AS MATERIALIZED (
         SELECT ordinality, tenant, group_id, partition_id, name, head, next, tid, version,
-               deliveries, lease_id, lease_expires_at, expires_at, due_at, worker,
+               deliveries, failures, lease_id, lease_expires_at, expires_at, due_at, worker,
                take > 0 AND room_bytes > 0 AS wanted,
                CASE WHEN take <= 0 OR room_bytes <= 0 THEN NULL
                     WHEN tid IS NOT NULL AND NOT EXISTS (
@@ -108,7 +109,7 @@ BEGIN
                group_id, partition_id, next, stop, head, coalesce(version, 0) + won::int,
                ceil(date_part('epoch', CASE WHEN won THEN expires_at ELSE due_at END - v_now)
                     * 1000)::bigint,
-               (lease_id IS NOT NULL)::int, coalesce(deliveries, 0) + 1]),
+               (lease_id IS NOT NULL)::int, coalesce(deliveries, 0) + 1, failures]),
            array_agg(CASE WHEN won THEN name END)
     INTO outcomes, names
     FROM settled;

@@ -59,6 +59,9 @@ DECLARE
     g laneway.groups;
 BEGIN
     SELECT * INTO g FROM laneway.groups WHERE id = p_group_id;
+    IF NOT FOUND THEN
+        RAISE 'the group was deleted' USING ERRCODE = 'LW404';
+    END IF;
     RETURN QUERY
     SELECT page.id, page.next, page.head, page.version,
            CASE WHEN page.place = p_limit THEN page.name END

@@ -37,7 +37,7 @@ CREATE TYPE laneway.append_slot AS (
     partition_id bigint,
     first_offset bigint,
     written_at timestamptz,
-    -- Whether all the partition's earlier ids have left the dedup window.
+    -- Whether all the partition's earlier ids have left the dedup window that the broker named.
     ids_lapsed boolean
 );
 

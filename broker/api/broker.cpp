@@ -1,0 +1,74 @@
+#include "api/broker.h"
+
+#include "api/routes.h"
+
+namespace laneway {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How long a stop waits for clients that are slow to send or to read.
+constexpr auto drainPatience = 20s;
+
+Routes allRoutes()
+{
+    Routes routes;
+    addPushRoutes(routes);
+    addPopRoutes(routes);
+    addAckRoutes(routes);
+    addTransactionRoutes(routes);
+    addConfigureRoutes(routes);
+    addAdminRoutes(routes);
+    addStatusRoutes(routes);
+    return routes;
+}
+
+} // namespace
+
+struct Broker::Private {
+    explicit Private(BrokerOptions options)
+        : engine(std::move(options.engine)),
+          router(engine, allRoutes()),
+          server(std::move(options.http),
+                 [this](Request request) { return router.handle(std::move(request)); })
+    {
+    }
+
+    Engine engine;
+    Router router;
+    HttpServer server;
+    /// Set by start(), and finished when that ends.
+    std::optional<Completion<Done>> starting;
+    bool isStopping = false;
+};
+
+Broker::Broker(BrokerOptions options) : d(std::make_unique<Private>(std::move(options))) {}
+
+Broker::~Broker() = default;
+
+Result<std::uint16_t> Broker::listen()
+{
+    return d->server.listen();
+}
+
+QCoro::Task<Result<>> Broker::start(DatabaseOptions database)
+{
+    d->starting.emplace();
+    const Result<> started = co_await d->engine.start(std::move(database));
+    if (started && !d->isStopping)
+        d->server.start();
+    d->starting->finish({});
+    co_return started;
+}
+
+QCoro::Task<> Broker::stop()
+{
+    d->isStopping = true;
+    d->engine.stopWaiting();
+    if (d->starting)
+        co_await d->starting->wait();
+    co_await d->server.drain(drainPatience);
+    static_cast<void>(co_await d->engine.stop());
+}
+
+} // namespace laneway

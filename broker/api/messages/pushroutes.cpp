@@ -1,0 +1,91 @@
+#include "api/messages/pushitems.h"
+#include "api/routes.h"
+#include "model/jsonwriter.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace laneway {
+namespace {
+
+/// The error that answers the whole request, if any. Clients resend on one, which dedup makes
+/// safe; while some items are certainly stored and the rest certainly not, each gets its own.
+std::optional<Error> overallFailure(const std::vector<PushOutcome> &outcomes)
+{
+    for (const PushOutcome &outcome : outcomes) {
+        if (!outcome && outcome.error().kind == Error::Kind::InDoubt)
+            return outcome.error();
+    }
+    if (outcomes.empty() || std::ranges::any_of(outcomes, [](auto &each) { return bool(each); }))
+        return std::nullopt;
+    return outcomes.front().error();
+}
+
+std::string render(const PushItems &pushed, const std::vector<PushOutcome> &outcomes)
+{
+    std::vector<std::unordered_map<IdHash, Uuid, IdHash::Hasher>> firstIds(outcomes.size());
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+        if (!outcomes[i])
+            continue;
+        for (const Duplicate &duplicate : *outcomes[i])
+            firstIds[i].emplace(duplicate.hash, duplicate.firstId);
+    }
+
+    JsonWriter json;
+    json.reserve(pushed.items().size() * 180);
+    json.beginArray();
+    std::size_t index = 0;
+    for (const PushItems::Item &item : pushed.items()) {
+        const PushOutcome &outcome = outcomes[item.push];
+        const auto stored = firstIds[item.push].find(item.hash);
+        const bool wasStored = stored != firstIds[item.push].end();
+        const Uuid &id =
+            wasStored ? stored->second : pushed.items()[item.repeats.value_or(index)].message.id;
+        json.beginObject()
+            .field("index", index++)
+            .field("message_id", id)
+            .field("transaction_id", item.message.transactionId)
+            .field("queueName", item.queue);
+        if (outcome)
+            json.field("status", wasStored || item.repeats ? "duplicate" : "queued");
+        else
+            json.field("status", "failed").field("error", outcome.error().message);
+        json.endObject();
+    }
+    return json.endArray().take();
+}
+
+QCoro::Task<Result<Reply>> push(const Call &call)
+{
+    const Result<JsonDocument> body = parseBody(call);
+    if (!body)
+        co_return body.error();
+    Input input;
+    Fields fields(input, body->root());
+    if (fields["items"].isAbsent())
+        fields.refuse("items", "is required");
+    PushItems pushed(PushItems::Dialect::Push);
+    for (const JsonValue value : fields.list("items")) {
+        Fields item(input, value, "item", pushed.items().size());
+        pushed.read(item);
+        if (!input)
+            break;
+    }
+    if (!input)
+        co_return input.error();
+
+    const std::vector<PushOutcome> outcomes =
+        co_await call.engine.push(call.tenant, pushed.encode());
+    if (const std::optional<Error> failure = overallFailure(outcomes))
+        co_return *failure;
+    co_return Reply::json(render(pushed, outcomes), 201);
+}
+
+} // namespace
+
+void addPushRoutes(Routes &routes)
+{
+    routes.push_back({"POST", "/api/v1/push", Access::WriteOnly, push});
+}
+
+} // namespace laneway

@@ -1,0 +1,125 @@
+#include "engine/cell/upkeep.h"
+
+#include <QLoggingCategory>
+
+namespace laneway {
+namespace {
+
+Q_LOGGING_CATEGORY(logUpkeep, "laneway.upkeep", QtInfoMsg)
+
+using namespace std::chrono_literals;
+
+/// Rows of work in one step of a chore: a few milliseconds.
+constexpr int stepRows = 2000;
+
+template <typename... Extra>
+auto stepOf(const char *sql, Extra... extra)
+{
+    return [=](const std::optional<std::string> &after) {
+        return Statement(sql, after, stepRows, extra...);
+    };
+}
+
+} // namespace
+
+QCoro::Task<Result<>> Upkeep::join()
+{
+    const Result<> beaten = co_await beat();
+    if (!beaten)
+        co_return beaten;
+    // The others ring for their commits only once they know that someone listens.
+    m_tail.ringBell();
+
+    const EngineOptions &options = m_context.options;
+    std::vector<Chore> chores{
+        {"retention", options.retentionInterval, stepOf("SELECT laneway.apply_retention($1, $2)")},
+        {"dropped", options.retentionInterval, stepOf("SELECT laneway.purge_dropped($1, $2)")},
+        {"ids", 10s, stepOf("SELECT laneway.expire_ids($1, $2)")},
+        {"leases", 5s, stepOf("SELECT laneway.sweep_leases($1, $2)")},
+        {"journal", 5s, stepOf("SELECT laneway.trim_journal($1, $2)")},
+        {"cell", 30s, stepOf("SELECT laneway.sweep_cell($1, $2)")},
+    };
+    if (options.idlePartitionLifetime > 0s) {
+        // At the default interval, every ten minutes.
+        chores.push_back({"partitions", options.retentionInterval * 120,
+                          stepOf("SELECT laneway.remove_idle_partitions($1, $2, $3)",
+                                 std::int64_t(options.idlePartitionLifetime.count()))});
+    }
+    for (Chore &chore : chores)
+        m_context.background.add(keepDoing(std::move(chore)));
+    m_context.background.add(keepBeating());
+    co_return Done{};
+}
+
+QCoro::Task<> Upkeep::leave()
+{
+    if (co_await beat()) {
+        static_cast<void>(co_await m_context.backgroundPool.query(
+            "DELETE FROM laneway.brokers WHERE id = $1", m_context.brokerId));
+    }
+}
+
+QCoro::Task<Result<>> Upkeep::beat()
+{
+    std::vector<Uuid> tenants;
+    std::vector<std::int64_t> pushed;
+    std::vector<std::int64_t> processed;
+    for (const auto &[tenant, traffic] : std::exchange(m_context.traffic, {})) {
+        tenants.push_back(tenant);
+        pushed.push_back(traffic.pushed);
+        processed.push_back(traffic.processed);
+    }
+    const Result<Rows> peers = co_await m_context.backgroundPool.query(
+        "SELECT laneway.heartbeat($1, $2, $3, $4, $5, $6)", m_context.brokerId,
+        m_context.options.name, std::string_view(LANEWAY_VERSION), tenants, pushed, processed);
+    if (!peers)
+        co_return peers.error();
+    if ((*peers)[0][0].integer() > 0)
+        m_tail.notePeers();
+    co_return Done{};
+}
+
+QCoro::Task<> Upkeep::keepBeating()
+{
+    while (!m_context.background.isStopping()) {
+        co_await m_context.alarms.sleep(2s);
+        // The journal's reader reports an outage.
+        if (!m_context.background.isStopping())
+            static_cast<void>(co_await beat());
+    }
+}
+
+QCoro::Task<> Upkeep::keepDoing(Chore chore)
+{
+    const Background &background = m_context.background;
+    std::optional<std::string> after;
+    std::chrono::milliseconds rest = std::min<std::chrono::milliseconds>(chore.interval, 1min);
+    while (!background.isStopping()) {
+        co_await m_context.alarms.sleep(std::exchange(rest, chore.interval));
+        KeyLocks::Hold turn(m_turns, {0});
+        co_await turn.acquired();
+        if (background.isStopping())
+            break;
+        if (!after) {
+            const Result<Rows> taken = co_await m_context.backgroundPool.query(
+                "SELECT laneway.take_chore($1, $2)", chore.name,
+                std::int64_t(chore.interval.count()));
+            if (!taken || !(*taken)[0][0].boolean())
+                continue;
+        }
+
+        const Instant began = now();
+        const Result<Rows> stepped = co_await m_context.backgroundPool.run(chore.step(after));
+        after.reset();
+        if (!stepped) {
+            qCWarning(logUpkeep).noquote()
+                << "The chore" << chore.name.data() << "failed:" << stepped.error().message.c_str();
+        } else if (!(*stepped)[0][0].isNull()) {
+            after = (*stepped)[0][0].text();
+            // Resting as long as it worked leaves the database to the message path half the time.
+            rest = std::chrono::ceil<std::chrono::milliseconds>(now() - began);
+        }
+    }
+}
+
+} // namespace laneway

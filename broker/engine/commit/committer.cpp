@@ -1,0 +1,181 @@
+#include "engine/commit/committer.h"
+
+#include <algorithm>
+#include <set>
+
+namespace laneway {
+namespace {
+
+constexpr std::size_t mostUnits = 1024;
+/// One unit that is larger goes alone.
+constexpr std::size_t mostBytes = std::size_t(4) << 20;
+
+/// Moves the next `count` elements of `all` out.
+template <typename T>
+std::vector<T> slice(std::vector<T> &all, std::size_t &taken, std::size_t count)
+{
+    const auto first = std::make_move_iterator(all.begin() + std::ptrdiff_t(taken));
+    taken += count;
+    return {first, first + std::ptrdiff_t(count)};
+}
+
+} // namespace
+
+bool UnitOutcome::isDone() const
+{
+    const auto done = [](Verdict verdict) { return verdict == Verdict::Done; };
+    return std::ranges::all_of(appends, done, &AppendOutcome::verdict)
+           && std::ranges::all_of(moves, done, &MoveOutcome::verdict)
+           && std::ranges::all_of(guards, done);
+}
+
+Committer::Committer(Context &context, JournalTail &tail, SegmentCache &segments)
+    : m_context(context), m_tail(tail), m_segments(segments)
+{
+    for (int i = 0; i < context.options.writers; ++i)
+        m_idle.push_back(m_writers.emplace_back(std::make_unique<Writer>(context, tail)).get());
+}
+
+QCoro::Task<Result<UnitOutcome>> Committer::commit(const Unit &unit, int epoch, bool isPatient)
+{
+    Job job{.unit = &unit, .epoch = epoch, .isPatient = isPatient, .company = mostUnits};
+    m_queue.push_back(&job);
+    requestGather();
+    co_return co_await job.done.wait();
+}
+
+void Committer::requestGather()
+{
+    if (m_isGatherPosted || m_idle.empty())
+        return;
+    m_isGatherPosted = true;
+    QMetaObject::invokeMethod(
+        &m_receiver, [this] { gather(); }, Qt::QueuedConnection);
+}
+
+void Committer::gather()
+{
+    onGather();
+    m_isGatherPosted = false;
+    while (!m_queue.empty() && !m_idle.empty()) {
+        Writer *writer = m_idle.back();
+        m_idle.pop_back();
+        m_context.background.add(send(writer, takeBatch()));
+    }
+}
+
+Committer::Jobs Committer::takeBatch()
+{
+    Jobs jobs;
+    Jobs later;
+    std::size_t bytes = 0;
+    std::size_t room = mostUnits;
+    std::set<std::pair<std::int64_t, std::int64_t>> claimed;
+    std::set<std::pair<std::int64_t, std::int64_t>> moved;
+    const auto isFirstIn = [](auto &cursors) {
+        return [&cursors](const auto &each) {
+            return cursors.emplace(each.groupId, each.partitionId).second;
+        };
+    };
+
+    while (!m_queue.empty() && later.size() < mostUnits) {
+        Job *job = m_queue.front();
+        job->isPatient = job->isPatient && !m_hasPatientInFlight;
+        room = std::min(room, job->isPatient ? 1 : job->company);
+        bytes += job->unit->bytes();
+        if (!jobs.empty() && (jobs.size() >= room || bytes > mostBytes))
+            break;
+        m_queue.pop_front();
+        const bool fits = std::ranges::all_of(job->unit->claims, isFirstIn(claimed))
+                          && std::ranges::all_of(job->unit->moves, isFirstIn(moved));
+        (fits ? jobs : later).push_back(job);
+    }
+    requeue(later);
+    return jobs;
+}
+
+void Committer::requeue(const Jobs &jobs)
+{
+    m_queue.insert(m_queue.begin(), jobs.begin(), jobs.end());
+}
+
+QCoro::Task<> Committer::send(Writer *writer, Jobs jobs)
+{
+    const bool isPatient = jobs.front()->isPatient;
+    m_hasPatientInFlight = m_hasPatientInFlight || isPatient;
+    const Result<> opened = co_await writer->open();
+
+    const auto isCurrent = [this](const Job *job) { return job->epoch == m_context.epoch; };
+    const auto firstStale = std::stable_partition(jobs.begin(), jobs.end(), isCurrent);
+    const Jobs stale(firstStale, jobs.end());
+    jobs.erase(firstStale, jobs.end());
+
+    const Instant sentAt = now();
+    Result<JournalEntry> entry = JournalEntry();
+    if (!opened) {
+        entry = opened.error();
+    } else if (!jobs.empty()) {
+        std::vector<const Unit *> units;
+        units.reserve(jobs.size());
+        for (const Job *job : jobs)
+            units.push_back(job->unit);
+        entry = co_await writer->commit(std::move(units), isPatient);
+    }
+
+    m_hasPatientInFlight = m_hasPatientInFlight && !isPatient;
+    m_idle.push_back(writer);
+    requestGather();
+
+    const auto isOneUnitsFault = [](Error::Kind kind) {
+        return kind != Error::Kind::Unavailable && kind != Error::Kind::InDoubt;
+    };
+    if (entry && !entry->isVoid) {
+        deliver(jobs, std::move(*entry), sentAt);
+    } else if (entry) {
+        requeue(jobs);
+    } else if (jobs.size() > 1 && isOneUnitsFault(entry.error().kind)) {
+        for (Job *job : jobs)
+            job->company = jobs.size() / 2;
+        requeue(jobs);
+    } else {
+        for (Job *job : jobs)
+            job->done.finish(entry.error());
+    }
+    for (Job *job : stale)
+        job->done.finish(Error{Error::Kind::Contended, "the database has restarted"});
+}
+
+void Committer::deliver(const Jobs &jobs, JournalEntry entry, Instant sentAt)
+{
+    // A claim in this commit may need the segments of an append that comes after it.
+    auto outcome = entry.appends.cbegin();
+    for (const Job *job : jobs) {
+        for (const Append &append : job->unit->appends) {
+            PlacedSegment placed{.first = outcome->first, .writtenAt = outcome->writtenAt};
+            for (const SegmentPtr &segment : append.segments) {
+                placed.segment = segment;
+                if (outcome->verdict == Verdict::Done)
+                    m_segments.put(outcome->partitionId, placed);
+                placed.first = placed.end();
+            }
+            ++outcome;
+        }
+    }
+    onEntry(entry);
+    if (entry.seq != 0)
+        m_tail.ringBell();
+
+    std::size_t appends = 0;
+    std::size_t moves = 0;
+    std::size_t guards = 0;
+    std::size_t claims = 0;
+    for (Job *job : jobs) {
+        const Unit &unit = *job->unit;
+        job->done.finish(UnitOutcome{slice(entry.appends, appends, unit.appends.size()),
+                                     slice(entry.moves, moves, unit.moves.size()),
+                                     slice(entry.guards, guards, unit.guards.size()),
+                                     slice(entry.claims, claims, unit.claims.size()), sentAt});
+    }
+}
+
+} // namespace laneway

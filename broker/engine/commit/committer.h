@@ -1,0 +1,71 @@
+#pragma once
+
+#include "engine/commit/writer.h"
+#include "engine/segmentcache.h"
+
+#include <deque>
+
+namespace laneway {
+
+/// What became of one unit. Each list is parallel to the unit's own.
+struct UnitOutcome {
+    std::vector<AppendOutcome> appends;
+    std::vector<MoveOutcome> moves;
+    std::vector<Verdict> guards;
+    std::vector<ClaimOutcome> claims;
+    /// Waits that count from here end a little early, never late.
+    Instant sentAt;
+
+    /// Whether its appends, moves and guards all went through.
+    [[nodiscard]] bool isDone() const;
+};
+
+/// Group commit without a timer: an idle writer sends what has gathered at once, and what arrives
+/// meanwhile forms the next commit.
+class Committer
+{
+public:
+    Committer(Context &context, JournalTail &tail, SegmentCache &segments);
+
+    /// Called with each commit that landed, before its units' callers resume.
+    std::function<void(const JournalEntry &)> onEntry;
+    /// Called just before a commit is put together: the last moment to join it.
+    std::function<void()> onGather;
+
+    /// The caller holds the locks of the partitions that it appends to, and
+    /// keeps the unit alive. Fails as Contended if `epoch`, in which it was planned, has passed.
+    /// A patient unit may go alone and wait a little for rows that are locked.
+    QCoro::Task<Result<UnitOutcome>> commit(const Unit &unit, int epoch, bool isPatient = false);
+
+    /// Makes sure that onGather is called soon.
+    void requestGather();
+
+private:
+    struct Job {
+        const Unit *unit = nullptr;
+        int epoch = 0;
+        bool isPatient = false;
+        /// The most units that it may share a commit with. Halving it corners one that fails.
+        std::size_t company = 0;
+        Completion<Result<UnitOutcome>> done;
+    };
+    using Jobs = std::vector<Job *>;
+
+    void gather();
+    Jobs takeBatch();
+    QCoro::Task<> send(Writer *writer, Jobs jobs);
+    void deliver(const Jobs &jobs, JournalEntry entry, Instant sentAt);
+    void requeue(const Jobs &jobs);
+
+    Context &m_context;
+    JournalTail &m_tail;
+    SegmentCache &m_segments;
+    QObject m_receiver;
+    std::vector<std::unique_ptr<Writer>> m_writers;
+    std::vector<Writer *> m_idle;
+    std::deque<Job *> m_queue;
+    bool m_isGatherPosted = false;
+    bool m_hasPatientInFlight = false;
+};
+
+} // namespace laneway

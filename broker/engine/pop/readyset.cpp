@@ -1,0 +1,132 @@
+#include "engine/pop/readyset.h"
+
+#include <algorithm>
+
+namespace laneway {
+
+using namespace std::chrono_literals;
+
+void ReadySet::enter(std::int64_t partitionId, Entry &entry, State state, Instant dueAt)
+{
+    if (entry.state == State::Ready && state == State::Ready)
+        return;
+    if (entry.state == State::Ready)
+        m_ready.erase(entry.turn);
+    else if (entry.state != State::Claiming)
+        m_sleeping.erase({entry.dueAt, partitionId});
+
+    entry.state = state;
+    entry.dueAt = dueAt;
+    if (state == State::Ready)
+        entry.turn = m_ready.insert(m_ready.end(), partitionId);
+    else if (state != State::Claiming)
+        m_sleeping.emplace(dueAt, partitionId);
+}
+
+void ReadySet::remove(std::int64_t partitionId, Entry &entry)
+{
+    enter(partitionId, entry, State::Claiming);
+    m_entries.erase(partitionId);
+}
+
+void ReadySet::offer(std::int64_t partitionId, std::int64_t next, std::int64_t head,
+                     std::int64_t version)
+{
+    const auto [found, isNew] = m_entries.try_emplace(partitionId);
+    Entry &entry = found->second;
+    entry.head = std::max(entry.head, head);
+    if (version < entry.version)
+        return;
+    entry.next = next;
+    entry.version = version;
+    if (isNew || entry.state != State::Claiming)
+        enter(partitionId, entry, State::Ready);
+}
+
+void ReadySet::appended(std::int64_t partitionId, std::int64_t first, std::int64_t end)
+{
+    const auto [found, isNew] = m_entries.try_emplace(partitionId);
+    Entry &entry = found->second;
+    entry.next = entry.head == 0 ? first : entry.next;
+    entry.head = std::max(entry.head, end);
+    // More messages can end a window early, but not a lease.
+    if (isNew || entry.state == State::NotDue)
+        enter(partitionId, entry, State::Ready);
+}
+
+void ReadySet::released(std::int64_t partitionId, std::int64_t next, std::int64_t version)
+{
+    const auto found = m_entries.find(partitionId);
+    if (found == m_entries.end() || version <= found->second.version)
+        return;
+    Entry &entry = found->second;
+    entry.next = next;
+    entry.version = version;
+    if (entry.state == State::Claiming)
+        return;
+    if (next >= entry.head)
+        remove(partitionId, entry);
+    else
+        enter(partitionId, entry, State::Ready);
+}
+
+std::int64_t ReadySet::backlog(int partitions, std::int64_t enough) const
+{
+    std::int64_t total = 0;
+    for (auto turn = m_ready.begin(); turn != m_ready.end() && partitions > 0 && total < enough;
+         ++turn, --partitions)
+        total += m_entries.at(*turn).backlog();
+    return total;
+}
+
+ReadySet::Turn ReadySet::take()
+{
+    const std::int64_t partitionId = m_ready.front();
+    Entry &entry = m_entries.at(partitionId);
+    enter(partitionId, entry, State::Claiming);
+    return {partitionId, entry.backlog()};
+}
+
+void ReadySet::settle(const ClaimOutcome &outcome, Instant sentAt)
+{
+    const std::int64_t partitionId = outcome.partitionId;
+    Entry &entry = m_entries.at(partitionId);
+    if (outcome.verdict == Verdict::Gone)
+        return remove(partitionId, entry);
+    const bool hasGrown = entry.head > outcome.head;
+    entry.head = std::max(entry.head, outcome.head);
+    if (entry.version > outcome.version)
+        return enter(partitionId, entry, State::Ready);
+
+    const bool isClaimed = outcome.verdict == Verdict::Done;
+    entry.version = outcome.version;
+    entry.next = isClaimed && !outcome.isLeased ? outcome.end : outcome.first;
+    if (outcome.verdict == Verdict::Leased || (isClaimed && outcome.isLeased))
+        enter(partitionId, entry, State::Leased, sentAt + outcome.wait);
+    else if (outcome.verdict == Verdict::Busy)
+        enter(partitionId, entry, State::NotDue, sentAt + 10ms);
+    else if (outcome.verdict == Verdict::NotDue && !hasGrown)
+        enter(partitionId, entry, State::NotDue, sentAt + outcome.wait);
+    else if (!hasGrown && (outcome.verdict == Verdict::Empty || entry.next >= entry.head))
+        remove(partitionId, entry);
+    else
+        enter(partitionId, entry, State::Ready);
+}
+
+void ReadySet::putBack(std::int64_t partitionId)
+{
+    enter(partitionId, m_entries.at(partitionId), State::Ready);
+}
+
+void ReadySet::wakeDue(Instant time)
+{
+    while (!m_sleeping.empty() && m_sleeping.begin()->first <= time)
+        putBack(m_sleeping.begin()->second);
+}
+
+std::optional<Instant> ReadySet::nextDue() const
+{
+    return m_sleeping.empty() ? std::nullopt : std::optional(m_sleeping.begin()->first);
+}
+
+} // namespace laneway

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "store/journal.h"
+
+#include <list>
+#include <optional>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+namespace laneway {
+
+/// The partitions of one queue that may have work for one group, in the order they take turns.
+///
+/// It may hold too much, never too little: a partition leaves only when the group is known to have
+/// reached the highest head that was reported for it. Reports may come late, twice or out of
+/// order; a cursor's version tells which is newer.
+class ReadySet
+{
+public:
+    /// The group's cursor, at `version`, is behind the head.
+    void offer(std::int64_t partitionId, std::int64_t next, std::int64_t head,
+               std::int64_t version);
+    void appended(std::int64_t partitionId, std::int64_t first, std::int64_t end);
+    /// An append is about to commit, so a claim in the same commit may find work.
+    void expect(std::int64_t partitionId) { appended(partitionId, 0, 0); }
+    /// The cursor stands at `next` with no lease.
+    void released(std::int64_t partitionId, std::int64_t next, std::int64_t version);
+
+    [[nodiscard]] bool hasReady() const { return !m_ready.empty(); }
+    /// Roughly how many messages the next turns hold, counted until there are `enough`.
+    [[nodiscard]] std::int64_t backlog(int partitions, std::int64_t enough) const;
+
+    struct Turn {
+        std::int64_t partitionId = 0;
+        std::int64_t backlog = 0;
+    };
+    /// Only if hasReady(). The partition is not offered again until settle() or putBack().
+    Turn take();
+    void settle(const ClaimOutcome &outcome, Instant sentAt);
+    void putBack(std::int64_t partitionId);
+
+    /// Makes partitions ready whose lease or delay has run out.
+    void wakeDue(Instant time);
+    [[nodiscard]] std::optional<Instant> nextDue() const;
+
+private:
+    enum class State : char { Ready, Claiming, Leased, NotDue };
+
+    struct Entry {
+        /// Only a guess.
+        std::int64_t next = 0;
+        std::int64_t head = 0;
+        std::int64_t version = 0;
+        /// Its place in m_ready, or when it is due.
+        std::list<std::int64_t>::iterator turn;
+        Instant dueAt;
+        State state = State::Claiming;
+
+        [[nodiscard]] std::int64_t backlog() const
+        {
+            return std::max<std::int64_t>(head - next, 1);
+        }
+    };
+
+    void enter(std::int64_t partitionId, Entry &entry, State state, Instant dueAt = {});
+    void remove(std::int64_t partitionId, Entry &entry);
+
+    std::unordered_map<std::int64_t, Entry> m_entries;
+    std::list<std::int64_t> m_ready;
+    std::set<std::pair<Instant, std::int64_t>> m_sleeping;
+};
+
+} // namespace laneway

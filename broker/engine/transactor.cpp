@@ -1,0 +1,237 @@
+#include "engine/transactor.h"
+
+#include "engine/support/keys.h"
+
+#include <algorithm>
+
+namespace laneway {
+namespace {
+
+using Kind = TransactionOutcome::Kind;
+
+/// An ack that would be a no-op on its own rolls a transaction back: its work was done before.
+bool isRejected(const AckOutcome &outcome)
+{
+    return outcome.refusal || std::ranges::any_of(outcome.effects, [](AckEffect effect) {
+               return effect == AckEffect::Noop || effect == AckEffect::TooLate
+                      || effect == AckEffect::Unresolvable;
+           });
+}
+
+std::optional<TransactionOutcome> brokenGuard(const Transaction &transaction, const Unit &unit,
+                                              const UnitOutcome &outcome)
+{
+    const auto broken = std::ranges::find(outcome.guards, Verdict::Gone);
+    if (broken == outcome.guards.end())
+        return std::nullopt;
+    const Guard &guard = unit.guards[std::size_t(broken - outcome.guards.begin())];
+    const auto indexIn = [](const auto &all, const auto &one) {
+        return std::size_t(std::ranges::find(all, one) - all.begin());
+    };
+    if (guard.leaseId)
+        return TransactionOutcome{Kind::LeaseLost,
+                                  indexIn(transaction.requiredLeases, guard.leaseId)};
+    return TransactionOutcome{Kind::DeadLetterGone,
+                              indexIn(transaction.spentDeadLetters, guard.deadLetterId)};
+}
+
+} // namespace
+
+struct Transactor::Run {
+    const Transaction &transaction;
+    Attempts attempts;
+    Unit unit;
+    /// One for each push; null while its queue does not exist.
+    std::vector<QueuePtr> queues;
+    std::vector<AckPlan> plans;
+    /// Whether to check against the database rather than memory. Any rollback is decided this
+    /// way, because a duplicate outranks every other reason.
+    bool isCareful = false;
+};
+
+Transactor::Transactor(Context &context, Catalog &catalog, Committer &committer,
+                       Deduplicator &deduplicator, AckPlanner &planner)
+    : m_context(context),
+      m_catalog(catalog),
+      m_committer(committer),
+      m_deduplicator(deduplicator),
+      m_planner(planner)
+{
+}
+
+QCoro::Task<Result<TransactionOutcome>> Transactor::transact(Transaction transaction)
+{
+    Run run{transaction, Attempts(m_context, m_committer)};
+    std::vector<std::uint64_t> keys;
+    for (const PartitionPush &push : transaction.pushes) {
+        keys.push_back(laneKey(transaction.tenant, push.queue, push.partition));
+        run.unit.appends.push_back({.lane = keys.back(),
+                                    .partition = push.partition,
+                                    .segments = push.segments,
+                                    .audience = push.audience});
+    }
+    for (const AckSet &set : transaction.ackSets)
+        keys.push_back(cursorKey(set.partitionId, set.group));
+    KeyLocks::Hold hold(m_context.locks, std::move(keys));
+    co_await hold.acquired();
+
+    for (;; run.isCareful = true) {
+        if (const Result<> turn = co_await run.attempts.next(); !turn)
+            co_return turn.error();
+        Step step = co_await tryOnce(run);
+        if (!step)
+            co_return step.error();
+        if (*step)
+            co_return std::move(**step);
+    }
+}
+
+QCoro::Task<Transactor::Step> Transactor::tryOnce(Run &run)
+{
+    const Transaction &transaction = run.transaction;
+    const std::optional<TransactionOutcome> again;
+    if (const Result<> opened = co_await openQueues(run, Catalog::IfMissing::Skip); !opened)
+        co_return opened.error();
+    const bool needsNewQueue = std::ranges::find(run.queues, nullptr) != run.queues.end();
+    run.isCareful = run.isCareful || needsNewQueue;
+
+    const Step rejection = co_await planAcks(run);
+    if (!rejection)
+        co_return rejection;
+    run.isCareful = run.isCareful || rejection->has_value();
+    const Step duplicate = co_await findDuplicate(run);
+    if (!duplicate || *duplicate)
+        co_return duplicate;
+    if (*rejection)
+        co_return rejection;
+
+    // A transaction that is bound to roll back must not leave a queue behind.
+    if (needsNewQueue) {
+        const Unit leases{.guards = run.unit.guards};
+        const Result<std::optional<UnitOutcome>> checked = co_await run.attempts.commit(leases);
+        if (!checked)
+            co_return checked.error().beforeWriting();
+        if (!*checked || !(*checked)->isDone())
+            co_return *checked ? brokenGuard(transaction, leases, **checked) : again;
+        if (const Result<> opened = co_await openQueues(run, Catalog::IfMissing::Create); !opened)
+            co_return opened.error();
+    }
+
+    for (const std::int64_t id : transaction.spentDeadLetters)
+        run.unit.guards.push_back({.tenant = transaction.tenant, .deadLetterId = id});
+    const Result<std::optional<UnitOutcome>> committed = co_await run.attempts.commit(run.unit);
+    if (!committed)
+        co_return committed.error();
+    if (!*committed)
+        co_return again;
+    const UnitOutcome &outcome = **committed;
+    if (outcome.isDone())
+        co_return std::optional(settle(run, outcome));
+
+    for (const AppendOutcome &append : outcome.appends) {
+        if (append.verdict == Verdict::Gone)
+            m_catalog.forget(append.queueId);
+    }
+    co_return run.isCareful ? brokenGuard(transaction, run.unit, outcome) : again;
+}
+
+QCoro::Task<Result<>> Transactor::openQueues(Run &run, Catalog::IfMissing ifMissing)
+{
+    std::unordered_map<std::string_view, QueuePtr> opened;
+    run.queues.clear();
+    for (const PartitionPush &push : run.transaction.pushes) {
+        if (!opened.contains(push.queue)) {
+            const Result<QueuePtr> queue =
+                co_await m_catalog.open(run.transaction.tenant, push.queue, ifMissing);
+            if (!queue)
+                co_return queue.error().beforeWriting();
+            opened.emplace(push.queue, *queue);
+        }
+        Append &append = run.unit.appends[run.queues.size()];
+        const QueuePtr &queue = run.queues.emplace_back(opened[push.queue]);
+        if (queue && (run.attempts.isNewEpoch() || append.queueId != queue->id)) {
+            append.queueId = queue->id;
+            append.cleared = {.windowSeconds = queue->options.dedupWindowSeconds};
+        }
+    }
+    co_return Done{};
+}
+
+/// Puts the moves, dead letters and lease guards into the unit.
+QCoro::Task<Transactor::Step> Transactor::planAcks(Run &run)
+{
+    const Transaction &transaction = run.transaction;
+    const auto source =
+        run.isCareful ? AckPlanner::Source::Database : AckPlanner::Source::MemoryFirst;
+    std::vector<QCoro::Task<Result<AckPlan>>> tasks;
+    tasks.reserve(transaction.ackSets.size());
+    for (const AckSet &set : transaction.ackSets)
+        tasks.push_back(m_planner.plan(transaction.tenant, set, source));
+    std::vector<Result<AckPlan>> plans = co_await allOf(std::move(tasks));
+
+    run.plans.clear();
+    run.unit = {.appends = std::move(run.unit.appends)};
+    std::set<std::optional<Uuid>> checked;
+    std::optional<TransactionOutcome> rejection;
+    for (Result<AckPlan> &plan : plans) {
+        if (!plan)
+            co_return plan.error();
+        if (isRejected(plan->outcome)) {
+            rejection = {Kind::AckRejected, run.plans.size()};
+            rejection->acks.resize(run.plans.size());
+            rejection->acks.push_back(plan->outcome);
+            co_return rejection;
+        }
+        plan->addTo(run.unit);
+        checked.insert(plan->checkedLease);
+        run.plans.push_back(std::move(*plan));
+    }
+    for (const Uuid &lease : transaction.requiredLeases) {
+        if (checked.insert(lease).second)
+            run.unit.guards.push_back({.tenant = transaction.tenant, .leaseId = lease});
+    }
+    co_return rejection;
+}
+
+QCoro::Task<Transactor::Step> Transactor::findDuplicate(Run &run)
+{
+    const auto depth = run.isCareful ? Deduplicator::Depth::Thorough : Deduplicator::Depth::Quick;
+    std::vector<std::size_t> screened;
+    std::vector<QCoro::Task<Result<std::vector<Deduplicator::Repeat>>>> tasks;
+    for (std::size_t i = 0; i < run.queues.size(); ++i) {
+        if (run.queues[i]) {
+            screened.push_back(i);
+            tasks.push_back(m_deduplicator.screen(run.unit.appends[i], run.queues[i], depth));
+        }
+    }
+    const auto repeats = co_await allOf(std::move(tasks));
+
+    std::optional<TransactionOutcome> duplicate;
+    for (std::size_t i = 0; i < repeats.size() && !duplicate; ++i) {
+        if (!repeats[i])
+            co_return repeats[i].error().beforeWriting();
+        if (!repeats[i]->empty())
+            duplicate = {Kind::Duplicate, screened[i]};
+    }
+    co_return duplicate;
+}
+
+TransactionOutcome Transactor::settle(Run &run, const UnitOutcome &outcome)
+{
+    const Transaction &transaction = run.transaction;
+    for (std::size_t i = 0; i < outcome.appends.size(); ++i) {
+        const AppendOutcome &appended = outcome.appends[i];
+        m_deduplicator.remember(run.unit.appends[i], appended);
+        m_context.traffic[transaction.tenant].pushed += appended.end - appended.first;
+    }
+    TransactionOutcome committed;
+    for (AckPlan &plan : run.plans) {
+        if (plan.move)
+            m_planner.settle(transaction.tenant, transaction.ackSets[committed.acks.size()],
+                             *plan.move);
+        committed.acks.push_back(std::move(plan.outcome));
+    }
+    return committed;
+}
+
+} // namespace laneway
