@@ -44,13 +44,13 @@ std::string processorName()
 
 Result<> BenchDatabase::start()
 {
-    const QByteArray fileSystem = QStorageInfo(scratchPath(".")).fileSystemType();
+    const QByteArray fileSystem = QStorageInfo(m_directory.path(".")).fileSystemType();
     if (fileSystem == "tmpfs" || fileSystem == "ramfs") {
         return Error::invalid("the temporary directory is in memory, where fsync does nothing; "
                               "set TMPDIR to a directory on a disk");
     }
 
-    Result<std::unique_ptr<LocalCell>> cell = LocalCell::start(scratchPath("cell"));
+    Result<std::unique_ptr<LocalCell>> cell = LocalCell::start(m_directory.path("cell"));
     if (!cell)
         return cell.error();
     m_cell = std::move(*cell);

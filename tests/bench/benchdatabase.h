@@ -18,8 +18,6 @@ public:
 
     [[nodiscard]] std::string connectionString() const { return m_cell->connectionString(); }
     [[nodiscard]] int processId() const { return m_cell->databaseProcessId(); }
-    /// A path beside the database, for a target's own files.
-    [[nodiscard]] QString scratchPath(const QString &name) const { return m_directory.path(name); }
 
     /// Lines about the hardware and the database, to be quoted with the results.
     [[nodiscard]] std::string describe() const;

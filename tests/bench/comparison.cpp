@@ -95,12 +95,10 @@ Result<> Comparison::addBrokers()
             name += '-' + std::to_string(m_contenders.size() + 1);
             std::cout << name << "   " << path << '\n';
         }
-        const LanewaydTarget::Options options{
-            .program = path,
-            .connectionString = m_database.connectionString(),
-            .databasePid = m_database.processId(),
-            .dataDirectory = m_database.scratchPath(QString::fromStdString(name)),
-            .environment = m_options.brokerEnvironment};
+        const LanewaydTarget::Options options{.program = path,
+                                              .connectionString = m_database.connectionString(),
+                                              .databasePid = m_database.processId(),
+                                              .environment = m_options.brokerEnvironment};
         m_contenders.push_back(
             {"laneway", name, [options] { return std::make_unique<LanewaydTarget>(options); }});
 
@@ -161,6 +159,8 @@ Result<> Comparison::runHeat(std::size_t index, int round)
     Result<Measurement> measurement = runToEnd(runWorkload(*target, shape, m_options.timing));
     if (!measurement)
         return Error::internal(label + ": " + measurement.error().message);
+    if (measurement->closeError)
+        return Error::internal(label + ": " + measurement->closeError->message);
     if (measurement->violations.any())
         return Error::internal(label + ": " + describe(measurement->violations));
 

@@ -23,7 +23,6 @@ QProcessEnvironment environmentFor(const LanewaydTarget::Options &options)
     }
     environment.insert("DATABASE_URL", QString::fromStdString(options.connectionString));
     environment.insert("PORT", "0");
-    environment.insert("LANEWAY_DATA_DIR", options.dataDirectory);
     for (const std::string &setting : options.environment) {
         const QString text = QString::fromStdString(setting);
         environment.insert(text.section('=', 0, 0), text.section('=', 1));

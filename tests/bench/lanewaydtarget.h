@@ -16,7 +16,6 @@ public:
         std::string program;
         std::string connectionString;
         int databasePid = 0;
-        QString dataDirectory;
         /// Each is NAME=VALUE. The broker inherits no other setting.
         std::vector<std::string> environment;
     };
@@ -37,7 +36,8 @@ public:
         return m_broker->pop(consumer, stamps);
     }
     QCoro::Task<Result<>> ack(int consumer) override { return m_broker->ack(consumer); }
-    QCoro::Task<Result<>> close() override { return m_broker->close(); }
+    /// The queue goes with the broker's schema, which is dropped before the next run.
+    QCoro::Task<Result<>> close() override { co_return Done{}; }
     [[nodiscard]] bool keepsOrder() const override { return true; }
     [[nodiscard]] ServerProcesses processes() const override { return m_broker->processes(); }
 

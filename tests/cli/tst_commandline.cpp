@@ -142,6 +142,19 @@ private slots:
         QVERIFY(endsByDeletingItsQueue(server));
     }
 
+    void reportsEvenIfTheQueueCannotBeDeleted()
+    {
+        FakeServer server([](const QByteArray &request) {
+            return request.startsWith("DELETE") ? FakeServer::reply(403, "Admins only")
+                                                : forgetfulBroker(request);
+        });
+        Lanectl run("bench paced --consumers 1 --warm-up 0 --seconds 0.1 --drain-timeout 0.1",
+                    {"LANEWAY_SERVER=" + server.url()});
+        QCOMPARE(run.finish(), 2);
+        QVERIFY2(run.errors.contains("is left: deleting it failed with status 403"), run.errors);
+        QCOMPARE(Json::parse(run.output)["shape"]["name"], "paced");
+    }
+
     void interruptionDeletesTheQueue()
     {
         FakeServer server(forgetfulBroker);

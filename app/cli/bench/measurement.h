@@ -2,6 +2,7 @@
 
 #include "cli/bench/histogram.h"
 #include "cli/bench/verifier.h"
+#include "model/result.h"
 
 #include <functional>
 
@@ -26,6 +27,9 @@ struct Measurement {
     // These cover the whole run, from warm-up to drain.
     std::uint64_t verified = 0;
     Violations violations;
+
+    /// Why the queue could not be removed afterwards. The figures stand all the same.
+    std::optional<Error> closeError;
 
     /// Messages delivered and acked a second.
     [[nodiscard]] double rate() const { return double(acked) / seconds; }

@@ -299,16 +299,11 @@ QCoro::Task<Result<Measurement>> runWorkload(Target &target, Shape shape, Timing
     Result<Measurement> measurement = co_await workload.run();
 
     const Result<> closed = co_await target.close();
-    if (closed)
-        co_return std::move(measurement);
-
-    // What went wrong first is the cause, and must not be hidden by what it left behind.
-    Error error = closed.error();
-    if (!measurement)
-        error.message = measurement.error().message + "; " + error.message;
-    else if (measurement->violations.any())
-        error.message = describe(measurement->violations) + "; " + error.message;
-    co_return std::move(error);
+    if (!closed && !measurement)
+        co_return Error::internal(measurement.error().message + "; " + closed.error().message);
+    if (!closed)
+        measurement->closeError = closed.error();
+    co_return std::move(measurement);
 }
 
 } // namespace laneway::bench

@@ -70,19 +70,22 @@ ExitCode runBench(const BenchOptions &options, const GlobalOptions &global)
     const ProgressHandler onProgress = global.isQuiet ? ProgressHandler() : printProgress;
     const Result<Measurement> measurement =
         runToEnd(runWorkload(target, *shape, options.timing, onProgress));
-    if (!measurement) {
-        const ExitCode code = wasInterrupted()           ? ExitCode::Interrupted
-                              : target.wasDeniedAccess() ? ExitCode::AccessDenied
-                                                         : ExitCode::Failure;
-        return reportFailure(code, measurement.error().message);
-    }
+    const ExitCode failure = wasInterrupted()           ? ExitCode::Interrupted
+                             : target.wasDeniedAccess() ? ExitCode::AccessDenied
+                                                        : ExitCode::Failure;
+    if (!measurement)
+        return reportFailure(failure, measurement.error().message);
 
     const auto format = global.output == OutputFormat::Json ? reportAsJson : reportAsTable;
     std::cout << format(*shape, *measurement);
-    if (measurement->violations.any())
-        return reportFailure(ExitCode::Failure,
+    ExitCode code = ExitCode::Success;
+    if (measurement->closeError)
+        code = reportFailure(failure, measurement->closeError->message);
+    if (measurement->violations.any()) {
+        code = reportFailure(ExitCode::Failure,
                              "verification failed: " + describe(measurement->violations));
-    return ExitCode::Success;
+    }
+    return code;
 }
 
 } // namespace
