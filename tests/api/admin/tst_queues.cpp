@@ -138,7 +138,7 @@ private slots:
         VERIFY_STATUS(a.post(dead + "/retry", object()), 404);
         QVERIFY(groupEntry("g").isMissing());
         const Response again = b.remove("resources/queues/" + queue);
-        VERIFY_STATUS(again, 200);
+        QCOMPARE(again.status, 200);
         VERIFY_FIELDS(again.json(), {"deleted", false}, {"existed", false});
 
         QCOMPARE(a.push(queue, "p", "a").each("status"), "queued");
