@@ -16,7 +16,7 @@ QCoro::Task<Result<QueuePtr>> Catalog::open(Uuid tenant, std::string name, IfMis
 {
     std::string key = keyOf(tenant, name);
     if (const auto found = m_queues.find(key); found != m_queues.end())
-        co_return found->second;
+        co_return QueuePtr(found->second);
     const auto lookUpQueue = [&] { return lookUp(tenant, name, ifMissing); };
     // A lookup that began earlier could miss a queue that this caller knows to exist.
     if (ifMissing == IfMissing::Skip)

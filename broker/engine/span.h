@@ -28,6 +28,8 @@ Result<> forEachMessage(const Span &span, Visit visit)
         const Result<SegmentReader> reader = SegmentReader::open(placed.segment->readableBody());
         if (!reader)
             return reader.error();
+        if (int(reader->messages().size()) != placed.segment->count())
+            return Error::internal("a stored segment is damaged");
         std::int64_t offset = placed.first;
         for (const Message &message : reader->messages()) {
             if (offset >= span.first && offset < span.end)

@@ -75,9 +75,9 @@ std::optional<std::int64_t> JsonValue::toInteger() const
     if (error == std::errc() && stop == digits.end())
         return integer;
 
-    constexpr double largestExact = 9007199254740992.0;
+    constexpr double firstInexact = 9007199254740992.0;
     const std::optional<double> number = toDouble();
-    if (!number || std::trunc(*number) != *number || std::abs(*number) > largestExact)
+    if (!number || std::trunc(*number) != *number || std::abs(*number) >= firstInexact)
         return std::nullopt;
     return static_cast<std::int64_t>(*number);
 }

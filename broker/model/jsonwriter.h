@@ -56,7 +56,10 @@ public:
     }
 
     /// Adds members that another writer wrote with field(), to write shared ones only once.
-    JsonWriter &fields(const JsonWriter &written) { return value(RawJson{written.m_text}); }
+    JsonWriter &fields(const JsonWriter &written)
+    {
+        return written.m_text.empty() ? *this : value(RawJson{written.m_text});
+    }
 
     [[nodiscard]] std::size_t size() const { return m_text.size(); }
     [[nodiscard]] std::string take() { return std::move(m_text); }

@@ -117,7 +117,9 @@ std::optional<Timestamp> parseTime(std::string_view text)
         time += readTimeOfDay(reader);
         time -= readOffset(reader);
     }
-    if (!reader.isValid() || !reader.atEnd())
+    const bool hasFourDigitYear =
+        time >= sys_days(year(1) / 1 / 1) && time < sys_days(year(10000) / 1 / 1);
+    if (!reader.isValid() || !reader.atEnd() || !hasFourDigitYear)
         return std::nullopt;
     return time;
 }

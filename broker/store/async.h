@@ -1,5 +1,10 @@
 #pragma once
 
+// Two traps hold for every coroutine in the project:
+//  * QCoro 0.8 moves from any non-const lvalue given to co_return. Return a copy of a member.
+//  * GCC 12 miscompiles a co_await in the condition of an `if`, and temporaries with braces or
+//    captures inside a co_await expression. Name the result, or the temporary, first.
+
 #include <QAbstractEventDispatcher>
 #include <QCoroTask>
 #include <QThread>

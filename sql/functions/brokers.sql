@@ -59,6 +59,6 @@ BEGIN
     DELETE FROM laneway.brokers WHERE seen_at < now() - interval '1 day';
     DELETE FROM laneway.traffic WHERE bucket < now() - interval '1 hour';
     DELETE FROM laneway.early_starts
-    WHERE route = 'partition' AND start_at < now() - interval '30 days';
+    WHERE route = 'partition' AND asked_at < now() - interval '30 days';
     RETURN NULL;
 END $$;

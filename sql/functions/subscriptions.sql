@@ -24,6 +24,16 @@ BEGIN
         subscribed_at = coalesce(g.subscribed_at, excluded.subscribed_at),
         start_at = coalesce(g.start_at, excluded.start_at)
     RETURNING id INTO v_id;
+
+    -- Partitions that the group waited for by name keep the start that it asked for then.
+    INSERT INTO laneway.cursors (group_id, partition_id, next_offset)
+    SELECT v_id, p.id, laneway.offset_at(p, e.start_at)
+    FROM laneway.queues q
+    JOIN laneway.early_starts e ON (e.tenant, e.group_name, e.route, e.queue_or_namespace)
+                                 = (q.tenant, p_group, 'partition', q.name)
+    JOIN laneway.partitions p ON p.queue_id = q.id AND p.name = e.partition_or_task
+    WHERE q.id = p_queue_id AND v_id IS NOT NULL
+    ON CONFLICT DO NOTHING;
     RETURN v_id;
 END $$;
 
@@ -43,12 +53,14 @@ BEGIN
     RETURN g;
 END $$;
 
--- When a group first asked for new messages from something, storing now if it never has.
+-- Where a group first asked to start in something, storing `p_start_at` if it never has.
 CREATE OR REPLACE FUNCTION laneway.early_start(
-    p_tenant uuid, p_group text, p_route text, p_queue_or_namespace text, p_partition_or_task text
+    p_tenant uuid, p_group text, p_route text, p_queue_or_namespace text, p_partition_or_task text,
+    p_start_at timestamptz
 ) RETURNS timestamptz LANGUAGE sql AS $$
-    INSERT INTO laneway.early_starts (tenant, group_name, route, queue_or_namespace, partition_or_task)
-    VALUES (p_tenant, p_group, p_route, p_queue_or_namespace, p_partition_or_task)
+    INSERT INTO laneway.early_starts
+        (tenant, group_name, route, queue_or_namespace, partition_or_task, start_at)
+    VALUES (p_tenant, p_group, p_route, p_queue_or_namespace, p_partition_or_task, p_start_at)
     ON CONFLICT DO NOTHING;
     SELECT start_at FROM laneway.early_starts
     WHERE (tenant, group_name, route, queue_or_namespace, partition_or_task)
@@ -62,7 +74,7 @@ CREATE OR REPLACE FUNCTION laneway.discover(
 LANGUAGE plpgsql AS $$
 BEGIN
     IF p_mode = 'new' THEN
-        p_from := laneway.early_start(p_tenant, p_group, 'discovery', p_namespace, p_task);
+        p_from := laneway.early_start(p_tenant, p_group, 'discovery', p_namespace, p_task, now());
     END IF;
     RETURN QUERY
     SELECT q.id, q.name::text, q.options::text, laneway.subscribe(q.id, p_group, p_mode, p_from)
@@ -78,7 +90,8 @@ CREATE OR REPLACE FUNCTION laneway.open_partition(
 ) RETURNS TABLE (queue_id bigint, partition_id bigint, group_id bigint) LANGUAGE plpgsql AS $$
 #variable_conflict use_column
 DECLARE
-    v_asked_at CONSTANT timestamptz := now();
+    v_start_at CONSTANT timestamptz :=
+        coalesce(p_from, CASE WHEN p_mode = 'all' THEN 'epoch' ELSE now() END);
     p laneway.partitions;
     g laneway.groups;
     v_early timestamptz;
@@ -86,9 +99,8 @@ BEGIN
     SELECT k.* INTO p FROM laneway.queues q JOIN laneway.partitions k ON k.queue_id = q.id
     WHERE q.tenant = p_tenant AND q.name = p_queue AND k.name = p_partition;
     IF NOT FOUND THEN
-        IF p_mode = 'new' THEN
-            PERFORM laneway.early_start(p_tenant, p_group, 'partition', p_queue, p_partition);
-        END IF;
+        PERFORM laneway.early_start(p_tenant, p_group, 'partition', p_queue, p_partition, v_start_at)
+        WHERE p_group <> '__QUEUE_MODE__';
         RETURN;
     END IF;
 
@@ -100,16 +112,12 @@ BEGIN
     WHERE (tenant, group_name, route, queue_or_namespace, partition_or_task)
         = (p_tenant, p_group, 'partition', p_queue, p_partition)
     RETURNING start_at INTO v_early;
-    IF (g.mode IS NULL OR v_early < g.start_at) AND NOT EXISTS (
+    IF g.mode IS NULL AND NOT EXISTS (
         SELECT FROM laneway.cursors WHERE group_id = g.id AND partition_id = p.id
     ) THEN
         INSERT INTO laneway.cursors (group_id, partition_id, next_offset)
-        VALUES (g.id, p.id, laneway.offset_at(p, coalesce(
-            v_early, p_from, CASE WHEN p_mode = 'all' THEN 'epoch' ELSE v_asked_at END)))
+        VALUES (g.id, p.id, laneway.offset_at(p, coalesce(v_early, v_start_at)))
         ON CONFLICT DO NOTHING;
-        IF g.mode IS NOT NULL THEN
-            PERFORM laneway.announce('cursor_moved', p.queue_id, g.id, p.id);
-        END IF;
     END IF;
     RETURN QUERY SELECT p.queue_id, p.id, g.id;
 END $$;

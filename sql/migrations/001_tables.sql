@@ -102,15 +102,16 @@ CREATE TABLE laneway.groups (
     CHECK (num_nulls(subscribed_at, start_at, mode) IN (0, 3))
 );
 
--- When a group that wants only new messages first asked for something that might not exist yet:
--- one partition, or the queues that match a discovery filter ('' matches any).
+-- Where a group first asked to start in something that might not exist yet: one partition,
+-- or the queues that match a discovery filter ('' matches any).
 CREATE TABLE laneway.early_starts (
     tenant uuid NOT NULL,
     group_name text COLLATE "C" NOT NULL,
     route text NOT NULL CHECK (route IN ('partition', 'discovery')),
     queue_or_namespace text COLLATE "C" NOT NULL,
     partition_or_task text COLLATE "C" NOT NULL,
-    start_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    start_at timestamptz NOT NULL,
+    asked_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (tenant, group_name, route, queue_or_namespace, partition_or_task)
 );
 

@@ -19,7 +19,7 @@ Result<Shape> standardShape(std::string_view name)
                      .producers = 40,
                      .consumers = 40,
                      .popBatch = 100,
-                     .popPartitions = 10,
+                     .popPartitions = 100,
                      .backlog = 200};
     }
     if (name == "paced") {

@@ -53,7 +53,8 @@ QCoro::Task<Result<>> Upkeep::join()
 
 QCoro::Task<> Upkeep::leave()
 {
-    if (co_await beat()) {
+    const Result<> beaten = co_await beat();
+    if (beaten) {
         static_cast<void>(co_await m_context.backgroundPool.query(
             "DELETE FROM laneway.brokers WHERE id = $1", m_context.brokerId));
     }

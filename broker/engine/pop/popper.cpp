@@ -24,12 +24,11 @@ struct Popper::Poll {
     std::optional<Instant> fillUntil;
     bool isCaughtUp = false;
 
-    /// Whether to leave what is ready for now, under the queue's minPopWaitTime.
+    /// Whether to leave a short batch for now, under the queue's minPopWaitTime.
     bool waitsToFill(const Group &group)
     {
         const std::chrono::milliseconds longest(group.queue->options.minPopWaitTime);
-        if (request.route != PopRequest::Route::Queue || longest == 0ms
-            || group.ready.backlog(request.maxPartitions, request.batch) >= request.batch)
+        if (request.route != PopRequest::Route::Queue || longest == 0ms)
             return false;
         fillUntil = fillUntil.value_or(std::min(now() + longest, deadline));
         return now() < *fillUntil;
@@ -106,23 +105,34 @@ QCoro::Task<Popper::Round> Popper::fromReadySets(Poll &poll)
         co_return resolved.error();
     Scope &scope = **resolved;
 
+    const PopRequest &request = poll.request;
     const Instant time = now();
-    bool hasReady = false;
+    std::int64_t partitions = 0;
+    std::int64_t backlog = 0;
     bool isLoaded = true;
     for (const GroupPtr &group : scope.groups) {
         group->usedAt = time;
         group->ready.wakeDue(time);
-        hasReady = hasReady || (!group->isDropped && group->ready.hasReady());
         isLoaded = isLoaded && group->isLoaded;
+        if (group->isDropped)
+            continue;
+        partitions += group->ready.readyCount();
+        backlog += group->ready.backlog(request.maxPartitions, request.batch - backlog);
     }
-    if (!hasReady)
+
+    // A pop that cannot wait any longer says "this is all" only once it is up to date with the
+    // whole cell.
+    const bool isFull = partitions >= request.maxPartitions || backlog >= request.batch;
+    const bool isLastChance = isOutOfTime(poll);
+    const bool mayBeShort = isLoaded && (!isLastChance || poll.isCaughtUp || !m_waits);
+    if (partitions == 0)
         poll.fillUntil.reset();
-    else if (isOutOfTime(poll) || !poll.waitsToFill(*scope.groups.front()))
+    if (partitions > 0 && (isFull || mayBeShort)
+        && (isLastChance || backlog >= request.batch || !poll.waitsToFill(*scope.groups.front())))
         co_return co_await claimReady(poll, scope);
 
-    // Only a pop that is up to date with the whole cell may say that there is nothing.
-    if (isLoaded && isOutOfTime(poll)) {
-        if (poll.isCaughtUp || !m_waits)
+    if (isLoaded && isLastChance) {
+        if (mayBeShort)
             co_return std::optional(Delivery());
         const Result<> caughtUp = co_await m_tail.catchUp();
         if (!caughtUp)
@@ -143,7 +153,7 @@ QCoro::Task<Popper::Round> Popper::fromReadySets(Poll &poll)
     }
     for (const GroupPtr &group : scope.groups) {
         if (group->failure)
-            co_return *group->failure;
+            co_return Error(*group->failure);
     }
     co_return again;
 }

@@ -28,6 +28,7 @@ public:
     void released(std::int64_t partitionId, std::int64_t next, std::int64_t version);
 
     [[nodiscard]] bool hasReady() const { return !m_ready.empty(); }
+    [[nodiscard]] std::int64_t readyCount() const { return std::int64_t(m_ready.size()); }
     /// Roughly how many messages the next turns hold, counted until there are `enough`.
     [[nodiscard]] std::int64_t backlog(int partitions, std::int64_t enough) const;
 

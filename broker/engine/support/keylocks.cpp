@@ -20,17 +20,19 @@ KeyLocks::Hold::Hold(KeyLocks &locks, std::vector<std::uint64_t> keys)
 
 KeyLocks::Hold::~Hold()
 {
-    std::vector<Hold *> granted;
     for (const std::uint64_t key : m_keys) {
         const auto queue = m_locks.m_queues.find(key);
         queue->second.pop_front();
         if (queue->second.empty())
             m_locks.m_queues.erase(queue);
         else if (--queue->second.front()->m_missing == 0)
-            granted.push_back(queue->second.front());
+            m_locks.m_granted.push_back(queue->second.front());
     }
-    for (Hold *hold : granted)
-        hold->m_granted.finish({});
+    if (std::exchange(m_locks.m_isGranting, true))
+        return;
+    for (; !m_locks.m_granted.empty(); m_locks.m_granted.pop_front())
+        m_locks.m_granted.front()->m_granted.finish({});
+    m_locks.m_isGranting = false;
 }
 
 } // namespace laneway

@@ -3,6 +3,7 @@
 #include "model/result.h"
 #include "store/async.h"
 
+#include <deque>
 #include <list>
 #include <unordered_map>
 #include <vector>
@@ -18,7 +19,7 @@ public:
     {
     public:
         Hold(KeyLocks &locks, std::vector<std::uint64_t> keys);
-        /// Only after acquired(). Resumes the next holders before it returns.
+        /// Only after acquired(). Resumes the next holders at once.
         ~Hold();
         Q_DISABLE_COPY_MOVE(Hold)
 
@@ -33,6 +34,9 @@ public:
 
 private:
     std::unordered_map<std::uint64_t, std::list<Hold *>> m_queues;
+    /// Holders to resume. They are resumed in a loop, so that a long queue needs no deep stack.
+    std::deque<Hold *> m_granted;
+    bool m_isGranting = false;
 };
 
 } // namespace laneway

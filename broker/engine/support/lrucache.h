@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 namespace laneway {
 
@@ -32,9 +33,11 @@ public:
     void resize(const Key &key, std::size_t bytes)
     {
         constexpr std::size_t nodeBytes = sizeof(Entry) + sizeof(Key) + 64;
-        Entry &entry = *m_index.at(key);
+        if (bytes + nodeBytes > m_budgetBytes)
+            return erase(key);
+        use(m_index.find(key));
+        Entry &entry = m_entries.back();
         m_bytes += bytes + nodeBytes - std::exchange(entry.bytes, bytes + nodeBytes);
-        entry.usedAt = std::chrono::steady_clock::now();
         while (m_bytes > m_budgetBytes)
             erase(m_entries.front().key);
     }
