@@ -10,6 +10,9 @@ namespace {
 constexpr std::int64_t mebibyte = 1 << 20;
 constexpr std::int64_t dayMs = 86'400'000;
 constexpr std::int64_t maxPort = 65535;
+constexpr std::int64_t maxCalls = 1'000'000;
+/// What fits a PostgreSQL index entry, beside a tenant and a namespace.
+constexpr std::int64_t maxKvKeyBytes = 2048;
 
 Result<std::int64_t> integerBetween(const std::string &text, std::int64_t min, std::int64_t max)
 {
@@ -129,6 +132,7 @@ std::vector<Setting> settingsTable(Settings &settings)
     using namespace std::chrono_literals;
     HttpOptions &http = settings.broker.http;
     EngineOptions &engine = settings.broker.engine;
+    KvOptions &kv = engine.kv;
     DatabaseOptions &database = settings.database;
     DatabaseAddress &pg = settings.address;
 
@@ -194,6 +198,28 @@ std::vector<Setting> settingsTable(Settings &settings)
          number(engine.segmentCacheBytes, 0, mebibyte, mebibyte), "Memory for recent messages"},
         {"--dedup-filter-mb", {"LANEWAY_DEDUP_FILTER_MB"},
          number(engine.dedupFilterBytes, 0, mebibyte, mebibyte), "Memory for dedup filters"},
+
+        {"--kv-max-key-bytes", {"LANEWAY_KV_MAX_KEY_BYTES", "QUEEN_KV_MAX_KEY_BYTES"},
+         number(kv.keyBytes, 1, maxKvKeyBytes), "Longest key"},
+        {"--kv-max-value-bytes", {"LANEWAY_KV_MAX_VALUE_BYTES", "QUEEN_KV_MAX_VALUE_BYTES"},
+         number(kv.valueBytes, 1, 16 * mebibyte), "Largest value"},
+        {"--kv-max-ops-per-call", {"LANEWAY_KV_MAX_OPS_PER_CALL", "QUEEN_KV_MAX_OPS_PER_CALL"},
+         number(kv.opsPerCall, 1, 10'000), "Most operations in a key/value call"},
+        {"--kv-max-keys-per-call", {"LANEWAY_KV_MAX_KEYS_PER_CALL", "QUEEN_KV_MAX_KEYS_PER_CALL"},
+         number(kv.keysPerCall, 1, 100'000), "Most keys in a key/value call"},
+        {"--kv-read-rate", {"LANEWAY_KV_READ_RATE", "QUEEN_KV_READ_RATE"},
+         number(kv.reads.perSecond, 0, maxCalls), "Key/value reads a second; 0 no limit"},
+        {"--kv-read-burst", {"LANEWAY_KV_READ_BURST", "QUEEN_KV_READ_BURST"},
+         number(kv.reads.burst, 0, maxCalls), "Key/value reads at once"},
+        {"--kv-write-rate", {"LANEWAY_KV_WRITE_RATE", "QUEEN_KV_WRITE_RATE"},
+         number(kv.writes.perSecond, 0, maxCalls), "Key/value writes a second; 0 no limit"},
+        {"--kv-write-burst", {"LANEWAY_KV_WRITE_BURST", "QUEEN_KV_WRITE_BURST"},
+         number(kv.writes.burst, 0, maxCalls), "Key/value writes at once"},
+        {"--timers-max-horizon-s", {"LANEWAY_TIMERS_MAX_HORIZON_S", "QUEEN_TIMERS_MAX_HORIZON_S"},
+         number(engine.timerHorizon, 1, 36500 * dayMs / 1000, 1s), "Longest delay of a timer"},
+        {"--timers-max-payload-bytes",
+         {"LANEWAY_TIMERS_MAX_PAYLOAD_BYTES", "QUEEN_TIMERS_MAX_PAYLOAD_BYTES"},
+         number(engine.timerPayloadBytes, 1, 64 * mebibyte), "Largest payload of a timer"},
 
         {"--server-id", {"LANEWAY_SERVER_ID", "QUEEN_SERVER_ID"},
          text(engine.name, "NAME", "", checkName), "This broker's name, if not the host's"},

@@ -8,6 +8,22 @@
 
 namespace laneway {
 
+/// How many calls a tenant may make on one broker. With both zero there is no limit.
+struct CallRate {
+    int perSecond = 0;
+    int burst = 0;
+};
+
+struct KvOptions {
+    std::size_t keyBytes = 512;
+    std::size_t valueBytes = 65536;
+    std::size_t opsPerCall = 256;
+    std::size_t keysPerCall = 1024;
+    CallRate reads;
+    /// Calls that schedule timers count too.
+    CallRate writes;
+};
+
 struct EngineOptions {
     /// How this broker is listed in its cell.
     std::string name;
@@ -22,6 +38,10 @@ struct EngineOptions {
     /// How long a partition must be empty and idle before it is removed; zero keeps it.
     std::chrono::seconds idlePartitionLifetime = std::chrono::days(30);
     std::chrono::seconds startupPatience = std::chrono::minutes(5);
+    /// How far ahead a timer may be scheduled.
+    std::chrono::seconds timerHorizon = std::chrono::days(90);
+    std::size_t timerPayloadBytes = std::size_t(1) << 20;
+    KvOptions kv;
 };
 
 } // namespace laneway
