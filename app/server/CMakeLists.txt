@@ -6,3 +6,10 @@ laneway_precompile(laneway_server <QCoroTask> <QHostAddress>)
 
 add_executable(lanewayd main.cpp)
 target_link_libraries(lanewayd PRIVATE laneway_server laneway_localcell)
+
+# Most of what a request allocates is freed on another thread, which glibc's allocator does slowly.
+# Sanitizers bring their own.
+if(NOT LANEWAY_SANITIZE)
+    find_library(MIMALLOC mimalloc REQUIRED)
+    target_link_libraries(lanewayd PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state)
+endif()

@@ -5,10 +5,6 @@
 
 #include <QLoggingCategory>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace laneway {
 namespace {
 
@@ -122,10 +118,6 @@ QCoro::Task<> Core::keepTrimming()
         planner.evictUnusedSince(time - 5min);
         scopes.evictUnusedSince(time - 5min);
         groups.dropUnusedSince(time - 5min);
-#ifdef __GLIBC__
-        if (context.traffic.empty())
-            malloc_trim(0);
-#endif
     }
 }
 

@@ -5,51 +5,6 @@
 
 namespace laneway {
 
-JsonValue::Iterator &JsonValue::Iterator::operator++()
-{
-    m_index = m_document->m_nodes[m_index].next + (m_skipsKeys ? 1 : 0);
-    return *this;
-}
-
-JsonValue::Type JsonValue::type() const
-{
-    if (isMissing())
-        return Type::Missing;
-    switch (raw().front()) {
-    case '"':
-        return Type::String;
-    case '{':
-        return Type::Object;
-    case '[':
-        return Type::Array;
-    case 'n':
-        return Type::Null;
-    case 't':
-    case 'f':
-        return Type::Bool;
-    default:
-        return Type::Number;
-    }
-}
-
-std::string_view JsonValue::raw() const
-{
-    if (isMissing())
-        return {};
-    const JsonDocument::Node &node = m_document->m_nodes[m_index];
-    return {m_document->m_text.data() + node.begin, node.end - node.begin};
-}
-
-std::string_view JsonValue::text() const
-{
-    if (!isString())
-        return {};
-    const JsonDocument::Node &node = m_document->m_nodes[m_index];
-    if (node.decoded != 0)
-        return m_document->m_decoded[node.decoded - 1].text;
-    return {m_document->m_text.data() + node.begin + 1, node.end - node.begin - 2};
-}
-
 bool JsonValue::hasUnpairedSurrogate() const
 {
     if (isMissing())
@@ -90,21 +45,6 @@ std::optional<double> JsonValue::toDouble() const
     if (std::from_chars(raw().begin(), raw().end(), number).ec != std::errc())
         return std::nullopt;
     return number;
-}
-
-JsonValue JsonValue::operator[](std::string_view name) const
-{
-    JsonValue found;
-    if (!isObject())
-        return found;
-    const auto &nodes = m_document->m_nodes;
-    for (std::uint32_t key = m_index + 1; key < nodes[m_index].next; key = nodes[key + 1].next) {
-        const JsonDocument::Node &node = nodes[key];
-        const bool mayMatch = node.decoded != 0 || node.end - node.begin == name.size() + 2;
-        if (mayMatch && JsonValue(m_document, key).text() == name)
-            found = {m_document, key + 1};
-    }
-    return found;
 }
 
 std::string_view JsonValue::name() const

@@ -122,4 +122,69 @@ private:
     std::vector<Decoded> m_decoded;
 };
 
+// These run several times for each message.
+
+inline JsonValue::Iterator &JsonValue::Iterator::operator++()
+{
+    m_index = m_document->m_nodes[m_index].next + (m_skipsKeys ? 1 : 0);
+    return *this;
+}
+
+inline JsonValue::Type JsonValue::type() const
+{
+    if (isMissing())
+        return Type::Missing;
+    switch (raw().front()) {
+    case '"':
+        return Type::String;
+    case '{':
+        return Type::Object;
+    case '[':
+        return Type::Array;
+    case 'n':
+        return Type::Null;
+    case 't':
+    case 'f':
+        return Type::Bool;
+    default:
+        return Type::Number;
+    }
+}
+
+inline std::string_view JsonValue::raw() const
+{
+    if (isMissing())
+        return {};
+    const JsonDocument::Node &node = m_document->m_nodes[m_index];
+    return {m_document->m_text.data() + node.begin, node.end - node.begin};
+}
+
+inline std::string_view JsonValue::text() const
+{
+    if (!isString())
+        return {};
+    const JsonDocument::Node &node = m_document->m_nodes[m_index];
+    if (node.decoded != 0)
+        return m_document->m_decoded[node.decoded - 1].text;
+    return {m_document->m_text.data() + node.begin + 1, node.end - node.begin - 2};
+}
+
+inline JsonValue JsonValue::operator[](std::string_view name) const
+{
+    JsonValue found;
+    if (!isObject())
+        return found;
+    const auto &nodes = m_document->m_nodes;
+    for (std::uint32_t key = m_index + 1; key < nodes[m_index].next; key = nodes[key + 1].next) {
+        const JsonDocument::Node &node = nodes[key];
+        const std::string_view text =
+            node.decoded != 0 ? std::string_view(m_document->m_decoded[node.decoded - 1].text)
+                              : std::string_view(m_document->m_text.data() + node.begin + 1,
+                                                 node.end - node.begin - 2);
+        if (text == name)
+            found = {m_document, key + 1};
+    }
+    return found;
+}
+
 } // namespace laneway

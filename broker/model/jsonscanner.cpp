@@ -5,6 +5,7 @@
 #include "model/limits.h"
 #include "model/text.h"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cstring>
@@ -353,6 +354,7 @@ Result<JsonDocument> JsonDocument::parse(std::string_view text)
         return Error::invalid("the JSON text exceeds 4 GiB");
     JsonDocument document;
     document.m_text = text;
+    document.m_nodes.reserve(std::min<std::size_t>(text.size() / 16, 4096));
     if (std::optional<Error> fault = JsonScanner(document).scan())
         return *fault;
     return document;

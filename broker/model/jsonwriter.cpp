@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace laneway {
 namespace {
@@ -31,6 +32,27 @@ std::size_t characterLength(std::string_view text)
     return isUtf8(text.substr(0, length)) ? length : 0;
 }
 
+constexpr auto isPlain = [](unsigned char byte) {
+    return byte >= 0x20 && byte < 0x80 && byte != '"' && byte != '\\';
+};
+
+std::string escaped(std::string_view text)
+{
+    std::string out;
+    while (!text.empty()) {
+        const auto byte = static_cast<unsigned char>(text.front());
+        const std::size_t length = isPlain(byte) ? 1 : byte >= 0x80 ? characterLength(text) : 0;
+        if (length > 0)
+            out += text.substr(0, length);
+        else if (byte >= 0x80)
+            appendUtf8(out, 0xFFFD);
+        else
+            appendEscape(out, byte);
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return out;
+}
+
 template <typename Number>
 JsonWriter &writeNumber(JsonWriter &json, Number number)
 {
@@ -41,72 +63,32 @@ JsonWriter &writeNumber(JsonWriter &json, Number number)
 
 } // namespace
 
-void JsonWriter::separate()
+void JsonWriter::grow(std::size_t bytes)
 {
-    if (m_needsComma)
-        m_text += ',';
-    m_needsComma = true;
+    m_text.resize(std::max({m_size + bytes, m_size + m_size / 2, std::size_t(256)}));
 }
 
-JsonWriter &JsonWriter::open(char bracket)
+std::string JsonWriter::take()
 {
-    separate();
-    m_text += bracket;
-    m_needsComma = false;
-    return *this;
+    m_text.resize(std::exchange(m_size, 0));
+    return std::exchange(m_text, {});
 }
 
-JsonWriter &JsonWriter::close(char bracket)
+JsonWriter &JsonWriter::quoted(std::string_view plainText)
 {
-    m_text += bracket;
-    m_needsComma = true;
-    return *this;
-}
-
-JsonWriter &JsonWriter::key(std::string_view name)
-{
-    open('"');
-    m_text += name;
-    m_text += '"';
-    m_text += ':';
-    return *this;
+    char *at = std::copy(plainText.begin(), plainText.end(), beginToken(plainText.size() + 2, '"'));
+    *at = '"';
+    return endToken(at + 1, true);
 }
 
 JsonWriter &JsonWriter::value(std::string_view text)
 {
-    open('"');
-    std::size_t copied = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const auto byte = static_cast<unsigned char>(text[at]);
-        if (byte >= 0x20 && byte < 0x80 && byte != '"' && byte != '\\')
-            continue;
-        if (const std::size_t length = byte >= 0x80 ? characterLength(text.substr(at)) : 0) {
-            at += length - 1;
-            continue;
-        }
-        m_text += text.substr(copied, at - copied);
-        copied = at + 1;
-        if (byte >= 0x80)
-            appendUtf8(m_text, 0xFFFD);
-        else
-            appendEscape(m_text, byte);
-    }
-    m_text += text.substr(copied);
-    return close('"');
+    return std::ranges::all_of(text, isPlain) ? quoted(text) : quoted(escaped(text));
 }
 
 JsonWriter &JsonWriter::value(const Uuid &uuid)
 {
-    open('"');
-    m_text += std::string_view(uuid.text());
-    return close('"');
-}
-
-JsonWriter &JsonWriter::value(RawJson json)
-{
-    separate();
-    m_text += json.text;
-    return *this;
+    return quoted(uuid.text());
 }
 
 JsonWriter &JsonWriter::value(double number)

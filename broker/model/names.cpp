@@ -50,6 +50,8 @@ std::optional<std::string> nameFault(std::string_view name)
 {
     if (name.size() > limits::nameBytes)
         return "exceeds the " + std::to_string(limits::nameBytes) + "-byte limit";
+    if (isPrintableAscii(name))
+        return std::nullopt;
     if (hasControlCharacter(name))
         return "must not hold control characters";
     if (!isUtf8(name))

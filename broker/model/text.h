@@ -12,6 +12,15 @@ inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 [[nodiscard]] bool isUtf8(std::string_view bytes);
 void appendUtf8(std::string &text, char32_t codePoint);
 
+/// Whether every byte is from 0x20 to 0x7F.
+[[nodiscard]] inline bool isPrintableAscii(std::string_view text)
+{
+    unsigned outside = 0;
+    for (const unsigned char byte : text)
+        outside |= unsigned(byte - 0x20) | byte;
+    return outside < 0x80;
+}
+
 /// Whether any byte is below 0x20.
 [[nodiscard]] bool hasControlCharacter(std::string_view text);
 

@@ -1,118 +1,150 @@
 -- Gives each pop the messages after its group's cursor in the partitions it names, in that order,
--- until its batch, its number of partitions or its reply is full. Only cursors with something to
--- deliver are locked, so a pop that finds nothing writes nothing.
+-- until its batch, its number of partitions or its reply is full.
+--
+-- One statement reads and locks and one writes. The loop between them runs no statement for an
+-- ordinary claim, and unlike one large plan it costs nothing for the cases that do not arise.
 --
 -- One outcome for each claim: verdict (see commit()), group, partition, first offset, end, head,
 -- cursor version, milliseconds until it is worth another try, whether it is leased, deliveries,
 -- failures.
 CREATE OR REPLACE FUNCTION laneway.claim(
-    p_claims laneway.claim[], OUT outcomes bigint[], OUT names text[]
+    p_claims laneway.claim[], OUT outcomes bigint[], OUT names text[], OUT wrote boolean
 ) LANGUAGE plpgsql AS $$
 DECLARE
-    c_reply_bytes CONSTANT bigint := 16 * 1024 * 1024;
+    c_done CONSTANT int := 0;
+    c_busy CONSTANT int := 2;
+    c_gone CONSTANT int := 3;
+    c_empty CONSTANT int := 5;
+    c_leased CONSTANT int := 6;
+    c_not_due CONSTANT int := 7;
+    c_spare CONSTANT int := 8;
     v_now CONSTANT timestamptz := clock_timestamp();
+    r record;
+    k laneway.claim;
+    q laneway.queues;
+    g laneway.groups;
+    p laneway.partitions;
+    o laneway.claim_outcome;
+    v_outcomes laneway.claim_outcome[] := '{}';
+    -- What is left for the pop in hand.
+    v_unit int;
+    v_messages bigint;
+    v_partitions int;
+    v_bytes bigint;
+    v_overhead int;
 BEGIN
-    WITH seen AS (
-        SELECT k.*, s.*,
-               CASE WHEN s.lease_expires_at > v_now THEN s.lease_expires_at
-                    WHEN s.next < s.head AND (s.delay_s > 0 OR s.window_s > 0)
-                        THEN laneway.due_time(k.partition_id, s.next, s.head, s.newest_at,
-                                              s.delay_s, s.window_s, k.on_queue_route)
-                    ELSE v_now END AS due_at
-        FROM unnest(p_claims) WITH ORDINALITY k
+    FOR r IN
+        SELECT claim, c.*,
+               (SELECT x FROM laneway.partitions x WHERE x.id = claim.partition_id) AS partition
+        FROM unnest(p_claims) claim
         LEFT JOIN LATERAL (
-            SELECT q.tenant, q.delay_s, q.window_s, g.name AS group_name, p.name, p.head,
-                   p.newest_at, p.addressed_end, p.widest_bytes,
-                   -- What a reply spends on each message beside its frame.
-                   300 + octet_length(p.name) + octet_length(g.name) AS overhead_bytes,
-                   v_now + make_interval(secs => coalesce(k.lease_s, q.lease_s)) AS expires_at,
-                   c.ctid AS tid, c.version, c.deliveries, c.failures, c.lease_expires_at,
-                   laneway.group_position(g, p, c.next_offset) AS next
-            FROM laneway.queues q, laneway.groups g, laneway.partitions p
-            LEFT JOIN laneway.cursors c
-                ON c.group_id = k.group_id AND c.partition_id = k.partition_id
-            WHERE q.id = k.queue_id AND g.id = k.group_id AND p.id = k.partition_id
-            OFFSET 0) s ON true
-        OFFSET 0
-    ), offered AS (
-        SELECT *, CASE WHEN due_at <= v_now AND next < head THEN least(head - next, batch)::int
-                       ELSE 0 END AS available
-        FROM seen
-    ), budgeted AS (
-        SELECT *,
-               CASE WHEN count(nullif(available, 0)) OVER earlier < max_partitions
-                    THEN least(available, batch - coalesce(sum(available) OVER earlier, 0))
-                    ELSE 0 END AS take,
-               c_reply_bytes - coalesce(sum(least(available::bigint * (widest_bytes + overhead_bytes),
-                                                  c_reply_bytes)::int
-                                            * sign(available)::int) OVER earlier, 0) AS room_bytes
-        FROM offered
-        WINDOW earlier AS (PARTITION BY unit ORDER BY ordinality
-                           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
-    ), planned AS MATERIALIZED (
-        SELECT ordinality, tenant, group_id, partition_id, name, head, next, tid, version,
-               deliveries, failures, lease_id, lease_expires_at, expires_at, due_at, worker,
-               take > 0 AND room_bytes > 0 AS wanted,
-               CASE WHEN take <= 0 OR room_bytes <= 0 THEN NULL
-                    WHEN tid IS NOT NULL AND NOT EXISTS (
-                        SELECT FROM laneway.cursors c
-                        WHERE c.ctid = b.tid AND c.version = b.version
-                          AND c.lease_expires_at IS NOT DISTINCT FROM b.lease_expires_at
-                        FOR NO KEY UPDATE SKIP LOCKED) THEN NULL
-                    WHEN delay_s = 0 AND next >= addressed_end
-                         AND take * (widest_bytes + overhead_bytes) <= room_bytes THEN next + take
-                    ELSE laneway.span_end(partition_id, group_name, next, next + take, room_bytes,
-                             overhead_bytes,
-                             CASE WHEN delay_s > 0 THEN v_now - make_interval(secs => delay_s) END)
-                    END AS stop
-        FROM budgeted b
-    ), updated AS (
+            SELECT ctid AS tid, next_offset, version, lease_expires_at, deliveries, failures
+            FROM laneway.cursors
+            WHERE group_id = claim.group_id AND partition_id = claim.partition_id
+            FOR NO KEY UPDATE SKIP LOCKED) c ON true
+    LOOP
+        k := r.claim;
+        p := r.partition;
+        IF k.group_id IS DISTINCT FROM g.id THEN
+            SELECT * INTO g FROM laneway.groups WHERE id = k.group_id;
+            SELECT * INTO q FROM laneway.queues WHERE id = g.queue_id;
+        END IF;
+        IF k.unit IS DISTINCT FROM v_unit THEN
+            v_unit := k.unit;
+            v_messages := k.batch;
+            v_partitions := k.max_partitions;
+            v_bytes := 16 * 1024 * 1024;
+        END IF;
+
+        o := ROW(NULL, r.tid, q.tenant, k.group_id, k.partition_id, NULL,
+                 laneway.group_position(g, p, r.next_offset), NULL, p.head,
+                 coalesce(r.version, 0), k.lease_id, k.worker, r.lease_expires_at,
+                 coalesce(r.deliveries, 0) + 1, r.failures);
+        IF q.id IS NULL OR p.id IS NULL THEN
+            o.verdict := c_gone;
+        ELSIF o.tid IS NULL AND laneway.has_cursor(g.id, p.id) THEN
+            o.verdict := c_busy;
+        ELSIF o.until > v_now THEN
+            o.verdict := c_leased;
+        ELSIF o.first_offset IS NULL OR o.first_offset >= p.head THEN
+            o.verdict := c_empty;
+        ELSIF v_messages <= 0 OR v_partitions <= 0 OR v_bytes <= 0 THEN
+            o.verdict := c_spare;
+        ELSIF o.tid IS NULL THEN
+            o.tid := laneway.create_cursor(g.id, p.id, o.first_offset);
+            o.verdict := CASE WHEN o.tid IS NULL THEN c_busy END;
+        END IF;
+        IF o.verdict IS NULL AND q.delay_s + q.window_s::bigint > 0 THEN
+            o.until := laneway.due_time(p.id, o.first_offset, p.head, p.newest_at, q.delay_s,
+                                        q.window_s, k.on_queue_route);
+            o.verdict := CASE WHEN o.until > v_now THEN c_not_due END;
+        END IF;
+
+        IF o.verdict IS NULL THEN
+            -- What a reply spends on each message beside its frame.
+            v_overhead := 300 + octet_length(p.name) + octet_length(g.name) + octet_length(q.name);
+            o.end_offset := least(p.head, o.first_offset + v_messages);
+            IF q.delay_s > 0 OR o.first_offset < p.addressed_end
+               OR (o.end_offset - o.first_offset) * (p.widest_bytes + v_overhead) > v_bytes THEN
+                o.end_offset := laneway.span_end(p.id, g.name, o.first_offset, o.end_offset, v_bytes,
+                    v_overhead, CASE WHEN q.delay_s > 0 THEN v_now - q.delay_s * interval '1 s' END);
+            END IF;
+            v_messages := v_messages - (o.end_offset - o.first_offset);
+            v_bytes := v_bytes - (o.end_offset - o.first_offset) * (p.widest_bytes + v_overhead);
+            v_partitions := v_partitions - 1;
+            o.verdict := c_done;
+            o.name := p.name;
+            o.version := o.version + 1;
+            o.until := v_now + coalesce(k.lease_s, q.lease_s) * interval '1 s';
+        END IF;
+        v_outcomes := array_append(v_outcomes, o);
+    END LOOP;
+
+    WITH updated AS (
         UPDATE laneway.cursors c
-        SET next_offset = CASE WHEN k.lease_id IS NULL THEN k.stop ELSE k.next END,
-            version = c.version + 1,
-            consumed = c.consumed + CASE WHEN k.lease_id IS NULL THEN k.stop - k.next ELSE 0 END,
-            lease_id = k.lease_id,
-            lease_end = CASE WHEN k.lease_id IS NOT NULL THEN k.stop END,
-            lease_expires_at = CASE WHEN k.lease_id IS NOT NULL THEN k.expires_at END,
-            deliveries = CASE WHEN k.lease_id IS NULL THEN 0 ELSE c.deliveries + 1 END,
-            failures = CASE WHEN k.lease_id IS NULL THEN 0 ELSE c.failures END,
+        SET next_offset = CASE WHEN w.lease_id IS NULL THEN w.end_offset ELSE w.first_offset END,
+            version = w.version,
+            consumed = c.consumed
+                       + CASE WHEN w.lease_id IS NULL THEN w.end_offset - w.first_offset ELSE 0 END,
+            lease_id = w.lease_id,
+            lease_end = CASE WHEN w.lease_id IS NOT NULL THEN w.end_offset END,
+            lease_expires_at = CASE WHEN w.lease_id IS NOT NULL THEN w.until END,
+            deliveries = CASE WHEN w.lease_id IS NULL THEN 0 ELSE w.deliveries END,
+            failures = CASE WHEN w.lease_id IS NULL THEN 0 ELSE c.failures END,
             fenced = false
-        FROM planned k
-        WHERE c.ctid = k.tid AND k.stop IS NOT NULL
-    ), created AS (
-        INSERT INTO laneway.cursors (group_id, partition_id, next_offset, version, consumed,
-                                     lease_id, lease_end, lease_expires_at, deliveries)
-        SELECT group_id, partition_id, CASE WHEN lease_id IS NULL THEN stop ELSE next END, 1,
-               CASE WHEN lease_id IS NULL THEN stop - next ELSE 0 END, lease_id,
-               CASE WHEN lease_id IS NOT NULL THEN stop END,
-               CASE WHEN lease_id IS NOT NULL THEN expires_at END, (lease_id IS NOT NULL)::int
-        FROM planned
-        WHERE tid IS NULL AND stop IS NOT NULL
-        ON CONFLICT DO NOTHING
-        RETURNING group_id, partition_id
-    ), settled AS MATERIALIZED (
-        SELECT *, stop IS NOT NULL
-                  AND (tid IS NOT NULL OR (group_id, partition_id) IN (TABLE created)) AS won
-        FROM planned
+        FROM unnest(v_outcomes) w
+        WHERE c.ctid = w.tid AND w.verdict = c_done
     ), recorded AS (
         INSERT INTO laneway.leases (id, tenant, created_at, worker, group_ids, partition_ids)
-        SELECT lease_id, tenant, v_now, min(worker), array_agg(group_id), array_agg(partition_id)
-        FROM settled
-        WHERE won AND lease_id IS NOT NULL
-        GROUP BY lease_id, tenant
+        SELECT lease_id, tenant, v_now, worker, array_agg(group_id), array_agg(partition_id)
+        FROM unnest(v_outcomes)
+        WHERE verdict = c_done AND lease_id IS NOT NULL
+        GROUP BY lease_id, tenant, worker
     )
-    -- The claims of a pop are consecutive, so the window's sort has kept them in order.
-    SELECT array_agg(ARRAY[
-               CASE WHEN won THEN 0 WHEN wanted THEN 2 WHEN head IS NULL THEN 3
-                    WHEN lease_expires_at > v_now THEN 6 WHEN due_at > v_now THEN 7
-                    WHEN next < head THEN 8 ELSE 5 END,
-               group_id, partition_id, next, stop, head, coalesce(version, 0) + won::int,
-               ceil(date_part('epoch', CASE WHEN won THEN expires_at ELSE due_at END - v_now)
-                    * 1000)::bigint,
-               (lease_id IS NOT NULL)::int, coalesce(deliveries, 0) + 1, failures]),
-           array_agg(CASE WHEN won THEN name END)
-    INTO outcomes, names
-    FROM settled;
+    SELECT array_agg(ARRAY[verdict, group_id, partition_id, first_offset, end_offset, head, version,
+                           ceil(date_part('epoch', until - v_now) * 1000)::bigint,
+                           (lease_id IS NOT NULL)::int, deliveries, failures]),
+           array_agg(name), bool_or(verdict = c_done)
+    INTO outcomes, names, wrote
+    FROM unnest(v_outcomes);
+END $$;
+
+CREATE OR REPLACE FUNCTION laneway.has_cursor(p_group_id bigint, p_partition_id bigint)
+RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM laneway.cursors
+                   WHERE group_id = p_group_id AND partition_id = p_partition_id);
+END $$;
+
+-- Stores a cursor that was only implied, and returns its row; null if another session was first.
+CREATE OR REPLACE FUNCTION laneway.create_cursor(
+    p_group_id bigint, p_partition_id bigint, p_next bigint, OUT tid tid
+) LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO laneway.cursors (group_id, partition_id, next_offset)
+    VALUES (p_group_id, p_partition_id, p_next)
+    ON CONFLICT DO NOTHING
+    RETURNING ctid INTO tid;
 END $$;
 
 -- When the message at `p_next` may be delivered, under delayedProcessing and windowBuffer.

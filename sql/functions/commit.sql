@@ -25,6 +25,7 @@ SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force
 DECLARE
     v_entry laneway.journal;
     v_failed int[] := '{}';
+    v_wrote boolean := cardinality(p_appends) + cardinality(p_moves) + cardinality(p_guards) > 0;
     v_appends record;
     v_moves record;
     v_guards record;
@@ -63,10 +64,13 @@ BEGIN
         v_claims := laneway.claim(p_claims);
         v_entry.claims := v_claims.outcomes;
         v_entry.claimed_names := v_claims.names;
+        v_wrote := v_wrote OR v_claims.wrote;
     END IF;
 
-    -- A commit that wrote nothing needs no flush, and uses up no sequence number.
-    IF pg_current_xact_id_if_assigned() IS NOT NULL THEN
+    -- A commit that only looked needs no flush, and uses up no sequence number.
+    IF NOT v_wrote THEN
+        PERFORM set_config('synchronous_commit', 'off', true);
+    ELSE
         v_entry.writer_id := p_writer_id;
         v_entry.seq := p_seq;
         v_entry.written_at := clock_timestamp();

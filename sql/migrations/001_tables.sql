@@ -3,6 +3,7 @@
 --    queue or group removes its own row and leaves the rest to purge_dropped(), so a query must
 --    reach partitions through `queues` and cursors through `groups`.
 --  * No index on a column that a push, pop or ack changes, so that those updates stay HOT.
+--  * No CHECK on the tables that those write: every statement would compile it again.
 --  * Offsets are half-open: a range runs from its first offset to just before its end.
 
 CREATE TABLE laneway.cell (
@@ -137,8 +138,7 @@ CREATE TABLE laneway.cursors (
     fenced boolean NOT NULL DEFAULT false,
     held boolean NOT NULL DEFAULT false,
     last_error bytea,
-    PRIMARY KEY (group_id, partition_id),
-    CHECK (num_nulls(lease_id, lease_end, lease_expires_at) IN (0, 3))
+    PRIMARY KEY (group_id, partition_id)
 ) WITH (fillfactor = 50, vacuum_truncate = off,
         autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 2000);
 

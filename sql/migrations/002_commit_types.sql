@@ -94,3 +94,23 @@ CREATE TYPE laneway.claim AS (
     on_queue_route boolean,
     worker text
 );
+
+-- What claim() decides about one of them.
+CREATE TYPE laneway.claim_outcome AS (
+    verdict int,
+    tid tid,
+    tenant uuid,
+    group_id bigint,
+    partition_id bigint,
+    name text,
+    first_offset bigint,
+    end_offset bigint,
+    head bigint,
+    version bigint,
+    lease_id uuid,
+    worker text,
+    -- When the lease expires, or the messages are due.
+    until timestamptz,
+    deliveries int,
+    failures int
+);

@@ -14,6 +14,8 @@ class AckBatch
 public:
     AckBatch(const PartitionIds &ids, std::string_view group) : m_ids(ids), m_group(group) {}
 
+    void reserve(std::size_t items) { m_entries.reserve(items); }
+
     void add(AckItem item)
     {
         const bool followsItsSet = !m_entries.empty() && !m_entries.back().fault
@@ -105,7 +107,9 @@ QCoro::Task<Result<Reply>> ack(const Call &call)
     Fields fields(input, body->root());
     AckBatch batch(call.engine.partitionIds(), readGroup(fields));
     if (isBatch) {
-        for (const JsonValue value : fields.list("acknowledgments")) {
+        const JsonValue items = fields.list("acknowledgments");
+        batch.reserve(items.size());
+        for (const JsonValue value : items) {
             Fields item(input, value, "acknowledgment", batch.size());
             batch.add(AckItem::read(item));
         }

@@ -44,7 +44,7 @@ void PushItems::read(Fields &fields)
     const std::optional<std::string_view> queue = fields.name("queue");
     const std::string_view partition = fields.name("partition").value_or(defaultPartition);
     const std::optional<std::string_view> transactionId = readTransactionId(fields);
-    Message message{.id = mintId(),
+    Message message{.id = m_items.empty() ? mintId() : mintNextId(),
                     .payload = fields["payload"].raw(),
                     .traceId = fields.name("traceId").value_or("")};
 

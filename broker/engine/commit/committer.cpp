@@ -53,18 +53,40 @@ void Committer::requestGather()
         &m_receiver, [this] { gather(); }, Qt::QueuedConnection);
 }
 
+bool Committer::isQuiet() const
+{
+    constexpr std::size_t fewUnits = 4;
+    return m_idle.size() == m_writers.size() && m_queue.size() <= fewUnits;
+}
+
+Committer::Kinds Committer::kindsWithRoom() const
+{
+    const int each = (m_context.options.writers + 1) / 2;
+    return {m_appendsInFlight < each, m_cursorsInFlight < each};
+}
+
 void Committer::gather()
 {
-    onGather();
+    const bool goesTogether = isQuiet();
+    if (kindsWithRoom().cursors)
+        onGather();
     m_isGatherPosted = false;
     while (!m_queue.empty() && !m_idle.empty()) {
+        const Kinds room = kindsWithRoom();
+        Jobs jobs;
+        if (!goesTogether && m_idle.size() > 1 && room.appends)
+            jobs = takeBatch({.appends = true});
+        if (jobs.empty())
+            jobs = takeBatch(room);
+        if (jobs.empty())
+            break;
         Writer *writer = m_idle.back();
         m_idle.pop_back();
-        m_context.background.add(send(writer, takeBatch()));
+        m_context.background.add(send(writer, std::move(jobs)));
     }
 }
 
-Committer::Jobs Committer::takeBatch()
+Committer::Jobs Committer::takeBatch(Kinds kinds)
 {
     Jobs jobs;
     Jobs later;
@@ -78,8 +100,13 @@ Committer::Jobs Committer::takeBatch()
         };
     };
 
-    while (!m_queue.empty() && later.size() < mostUnits) {
+    while (!m_queue.empty()) {
         Job *job = m_queue.front();
+        if (!(job->unit->appends.empty() ? kinds.cursors : kinds.appends)) {
+            later.push_back(job);
+            m_queue.pop_front();
+            continue;
+        }
         job->isPatient = job->isPatient && !m_hasPatientInFlight;
         room = std::min(room, job->isPatient ? 1 : job->company);
         bytes += job->unit->bytes();
@@ -103,6 +130,12 @@ QCoro::Task<> Committer::send(Writer *writer, Jobs jobs)
 {
     const bool isPatient = jobs.front()->isPatient;
     m_hasPatientInFlight = m_hasPatientInFlight || isPatient;
+    const auto appendsAny = [](const Job *job) { return !job->unit->appends.empty(); };
+    // A patient commit may wait, so it holds up no others of its kind.
+    const int appends = !isPatient && std::ranges::any_of(jobs, appendsAny) ? 1 : 0;
+    const int cursors = !isPatient && !std::ranges::all_of(jobs, appendsAny) ? 1 : 0;
+    m_appendsInFlight += appends;
+    m_cursorsInFlight += cursors;
     const Result<> opened = co_await writer->open();
 
     const auto isCurrent = [this](const Job *job) { return job->epoch == m_context.epoch; };
@@ -123,6 +156,8 @@ QCoro::Task<> Committer::send(Writer *writer, Jobs jobs)
     }
 
     m_hasPatientInFlight = m_hasPatientInFlight && !isPatient;
+    m_appendsInFlight -= appends;
+    m_cursorsInFlight -= cursors;
     m_idle.push_back(writer);
     requestGather();
 

@@ -22,6 +22,9 @@ struct UnitOutcome {
 
 /// Group commit without a timer: an idle writer sends what has gathered at once, and what arrives
 /// meanwhile forms the next commit.
+///
+/// Under load, half the writers take appends and half take claims and acks. Each kind then waits
+/// for the disk while the other works, and a free writer cannot cut either into small commits.
 class Committer
 {
 public:
@@ -39,6 +42,8 @@ public:
 
     /// Makes sure that onGather is called soon.
     void requestGather();
+    /// Whether an append and a claim that are made now will share a commit.
+    [[nodiscard]] bool isQuiet() const;
 
 private:
     struct Job {
@@ -51,8 +56,15 @@ private:
     };
     using Jobs = std::vector<Job *>;
 
+    /// The kinds of unit that a commit takes.
+    struct Kinds {
+        bool appends = false;
+        bool cursors = false;
+    };
+
+    [[nodiscard]] Kinds kindsWithRoom() const;
     void gather();
-    Jobs takeBatch();
+    Jobs takeBatch(Kinds kinds);
     QCoro::Task<> send(Writer *writer, Jobs jobs);
     void deliver(const Jobs &jobs, JournalEntry entry, Instant sentAt);
     void requeue(const Jobs &jobs);
@@ -64,6 +76,8 @@ private:
     std::vector<std::unique_ptr<Writer>> m_writers;
     std::vector<Writer *> m_idle;
     std::deque<Job *> m_queue;
+    int m_appendsInFlight = 0;
+    int m_cursorsInFlight = 0;
     bool m_isGatherPosted = false;
     bool m_hasPatientInFlight = false;
 };

@@ -155,16 +155,17 @@ void Groups::review(const GroupPtr &group)
 
 void Groups::wakeWaiters()
 {
-    while (!m_toWake.empty()) {
-        for (const GroupPtr &group : std::exchange(m_toWake, {})) {
-            // A pop that wants a fuller batch goes to the back of the line, so each is asked once.
-            const Topic topic = Topic::group(group->id);
-            for (std::size_t left = m_room.count(topic); left > 0 && group->ready.hasReady();
-                 --left)
-                m_room.wakeFirst(topic);
-            group->isListedForWaking = false;
-        }
+    m_isWaking = true;
+    for (std::size_t i = 0; i < m_toWake.size(); ++i) {
+        // A pop that wants a fuller batch goes to the back of the line, so each is asked once.
+        const GroupPtr group = m_toWake[i];
+        const Topic topic = Topic::group(group->id);
+        for (std::size_t left = m_room.count(topic); left > 0 && group->ready.hasReady(); --left)
+            m_room.wakeFirst(topic);
     }
+    for (const GroupPtr &group : std::exchange(m_toWake, {}))
+        group->isListedForWaking = false;
+    m_isWaking = false;
 }
 
 void Groups::drop(std::int64_t groupId)

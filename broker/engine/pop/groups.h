@@ -47,6 +47,7 @@ public:
     /// Wakes one waiting pop after another while their groups have ready partitions. It runs just
     /// before a commit, so each finds all that has become ready.
     void wakeWaiters();
+    [[nodiscard]] bool isWaking() const { return m_isWaking; }
 
     void drop(std::int64_t groupId);
     void dropAll();
@@ -65,6 +66,7 @@ private:
     std::unordered_map<std::int64_t, GroupPtr> m_byId;
     std::unordered_map<std::int64_t, std::vector<GroupPtr>> m_byQueue;
     std::vector<GroupPtr> m_toWake;
+    bool m_isWaking = false;
 };
 
 } // namespace laneway

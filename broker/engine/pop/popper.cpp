@@ -127,7 +127,9 @@ QCoro::Task<Popper::Round> Popper::fromReadySets(Poll &poll)
     const bool mayBeShort = isLoaded && (!isLastChance || poll.isCaughtUp || !m_waits);
     if (partitions == 0)
         poll.fillUntil.reset();
-    if (partitions > 0 && (isFull || mayBeShort)
+    // Its claim cannot leave before the next commit, so a pop with room to spare chooses only then.
+    const bool choosesNow = isLastChance || m_groups.isWaking();
+    if (partitions > 0 && (isFull || (mayBeShort && choosesNow))
         && (isLastChance || backlog >= request.batch || !poll.waitsToFill(*scope.groups.front())))
         co_return co_await claimReady(poll, scope);
 
@@ -143,13 +145,17 @@ QCoro::Task<Popper::Round> Popper::fromReadySets(Poll &poll)
 
     if (m_scopes.isCurrent(scope)) {
         WaitRoom::Watch watch(m_room, *poll.waiter);
-        for (const GroupPtr &group : scope.groups)
+        for (const GroupPtr &group : scope.groups) {
             watch.add(Topic::group(group->id));
+            m_groups.review(group);
+        }
         if (scope.catalogChanges)
             watch.add(Topic::catalog());
         if (isLoaded)
             poll.ifMissing = Catalog::IfMissing::Skip;
-        co_await sleep(poll, poll.fillUntil.value_or(isLoaded ? poll.deadline : time + 1s));
+        co_await sleep(poll, poll.fillUntil > time ? *poll.fillUntil
+                             : isLoaded            ? poll.deadline
+                                                   : time + 1s);
     }
     for (const GroupPtr &group : scope.groups) {
         if (group->failure)

@@ -144,7 +144,7 @@ QCoro::Task<Result<Pusher::FirstIds>> Pusher::store(std::uint64_t lane,
                 co_return firstIds;
         }
 
-        if (append.cleared.partitionId != 0)
+        if (append.cleared.partitionId != 0 && m_committer.isQuiet())
             onExpected(append);
         const Result<std::optional<UnitOutcome>> committed = co_await attempts.commit(unit);
         if (!committed)
