@@ -1,0 +1,76 @@
+-- Stream queries and their state. Cycles share a lock on their query, which a reset takes alone.
+-- It is an advisory lock, because sharing a row lock would make a MultiXact of every cycle.
+
+CREATE OR REPLACE FUNCTION laneway.stream_lock_key(p_query uuid)
+RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT uuid_hash_extended(p_query, 0)
+$$;
+
+-- `outcome` is fresh, kept, reset or mismatch. A mismatch changes nothing.
+CREATE OR REPLACE FUNCTION laneway.register_stream_query(
+    p_tenant uuid, p_name text, p_source text, p_sink text, p_hash text, p_reset boolean,
+    OUT query_id uuid, OUT outcome text, OUT stored_hash text
+) LANGUAGE plpgsql AS $$
+DECLARE
+    v_query laneway.stream_queries;
+BEGIN
+    INSERT INTO laneway.stream_queries (tenant, name, source_queue, sink_queue, config_hash)
+    VALUES (p_tenant, p_name, p_source, p_sink, p_hash)
+    ON CONFLICT DO NOTHING RETURNING id INTO query_id;
+    IF FOUND THEN
+        outcome := 'fresh';
+        RETURN;
+    END IF;
+
+    SELECT * INTO v_query FROM laneway.stream_queries
+    WHERE tenant = p_tenant AND name = p_name FOR NO KEY UPDATE;
+    query_id := v_query.id;
+    stored_hash := v_query.config_hash;
+    outcome := CASE WHEN stored_hash = p_hash THEN 'kept'
+                    WHEN p_reset THEN 'reset' ELSE 'mismatch' END;
+    IF outcome = 'reset' THEN
+        PERFORM pg_advisory_xact_lock(laneway.stream_lock_key(v_query.id));
+        DELETE FROM laneway.stream_state s WHERE s.query_id = v_query.id;
+    END IF;
+    IF outcome <> 'mismatch' THEN
+        UPDATE laneway.stream_queries
+        SET source_queue = p_source, sink_queue = p_sink, config_hash = p_hash
+        WHERE id = v_query.id;
+    END IF;
+END $$;
+
+-- Of several operations on one key, the last decides.
+CREATE OR REPLACE FUNCTION laneway.apply_stream_state(
+    p_query uuid, p_partition uuid, p_ops laneway.state_op[]
+) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    WITH decisive AS MATERIALIZED (
+        SELECT DISTINCT ON (key COLLATE "C") key, value, window_end
+        FROM unnest(p_ops) WITH ORDINALITY ORDER BY key COLLATE "C", ordinality DESC
+    ), deleted AS (
+        DELETE FROM laneway.stream_state
+        WHERE query_id = p_query AND partition_uuid = p_partition
+          AND key = ANY (ARRAY(SELECT key FROM decisive WHERE value IS NULL))
+    )
+    INSERT INTO laneway.stream_state (query_id, partition_uuid, key, value, window_end, updated_at)
+    SELECT p_query, p_partition, key, value, laneway.decimal_of(window_end), clock_timestamp()
+    FROM decisive WHERE value IS NOT NULL
+    ON CONFLICT (query_id, partition_uuid, key) DO UPDATE
+    SET value = excluded.value, window_end = excluded.window_end, updated_at = excluded.updated_at;
+END $$;
+
+-- The rows that pass every filter, by key. No keys, an empty prefix and a null time pass all.
+CREATE OR REPLACE FUNCTION laneway.read_stream_state(
+    p_tenant uuid, p_query uuid, p_partition uuid, p_keys text[], p_prefix text, p_ripe_ms numeric
+) RETURNS SETOF laneway.stream_state LANGUAGE plpgsql STABLE
+SET enable_seqscan = off SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    RETURN QUERY
+    SELECT * FROM laneway.stream_state
+    WHERE EXISTS (SELECT FROM laneway.stream_queries WHERE id = p_query AND tenant = p_tenant)
+      AND query_id = p_query AND partition_uuid = p_partition
+      AND (cardinality(p_keys) = 0 OR key = ANY (p_keys))
+      AND starts_with(key, p_prefix)
+      AND (p_ripe_ms IS NULL OR window_end <= p_ripe_ms)
+    ORDER BY key;
+END $$;
