@@ -72,7 +72,7 @@ Result<> decodeBatch(const Rows &located, const Batch &batch, const Rows &bodies
 
 } // namespace
 
-QCoro::Task<Result<MessagePage>> listMessages(TenantAccess access, MessageFilter filter,
+QCoro::Task<Result<MessagePage>> listMessages(TenantAccess access, BrowseFilter filter,
                                               Paging paging)
 {
     Pool &pool = access.engine.adminPool();

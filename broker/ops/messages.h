@@ -5,7 +5,7 @@
 
 namespace laneway {
 
-struct MessageFilter {
+struct BrowseFilter {
     NameFilter queue;
     NameFilter namespaceLabel;
     NameFilter taskLabel;
@@ -22,7 +22,7 @@ struct MessagePage : Page<StoredMessage> {
 
 /// Newest first; the paging must have a limit. It opens only the segments that the page shows. A
 /// message that retention deletes meanwhile is left out.
-QCoro::Task<Result<MessagePage>> listMessages(TenantAccess access, MessageFilter filter,
+QCoro::Task<Result<MessagePage>> listMessages(TenantAccess access, BrowseFilter filter,
                                               Paging paging);
 
 /// The newest retained message at an address, or NotFound.

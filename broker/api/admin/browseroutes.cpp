@@ -15,12 +15,12 @@ void writeBrowsed(JsonWriter &json, const StoredMessage &message)
 QCoro::Task<Result<Reply>> getMessages(const Call &call)
 {
     AdminParameters parameters(call);
-    const MessageFilter filter{.queue = parameters.name("queue"),
-                               .namespaceLabel = parameters.namespaceLabel(),
-                               .taskLabel = parameters.name("task"),
-                               .partition = parameters.name("partition"),
-                               .status = parameters.name("status"),
-                               .written = parameters.period(std::chrono::minutes(1))};
+    const BrowseFilter filter{.queue = parameters.name("queue"),
+                              .namespaceLabel = parameters.namespaceLabel(),
+                              .taskLabel = parameters.name("task"),
+                              .partition = parameters.name("partition"),
+                              .status = parameters.name("status"),
+                              .written = parameters.period(std::chrono::minutes(1))};
     const Paging paging = parameters.paging(200);
     if (!parameters)
         co_return parameters.error();
