@@ -26,8 +26,8 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- Applies traceRetentionSeconds, and deletes the traces of deleted queues. Its place is a queue's
--- key.
+-- Applies traceRetentionSeconds. The traces of a deleted queue can still be read by address, and go
+-- when they are a day old. Its place is a queue's key.
 CREATE OR REPLACE FUNCTION laneway.expire_traces(p_after text, p_limit int)
 RETURNS text LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 DECLARE
@@ -43,7 +43,7 @@ BEGIN
 
         SELECT options ->> 'traceRetentionSeconds' INTO v_keep_s
         FROM laneway.queues WHERE id = v_queue_id;
-        v_before := CASE WHEN NOT FOUND THEN 'infinity'
+        v_before := CASE WHEN NOT FOUND THEN now() - interval '1 day'
                          WHEN v_keep_s > 0 THEN now() - make_interval(secs => v_keep_s) END;
         WITH deleted AS (
             DELETE FROM laneway.traces WHERE ctid = ANY (ARRAY(
