@@ -2,7 +2,7 @@
 -- writes anything, and waits for a lock only with `p_patient`.
 --
 -- verdict        results
--- 0 applied      {"kv": apply_kv()'s outcomes, "timers": apply_timers()'s, "source": a query's queue}
+-- 0 applied      {"kv": apply_kv()'s outcomes, "timers": apply_timers()'s, "source": a queue}
 -- 2 busy         null
 -- 9 refused      {"refusal": "kv_disabled", "timers_disabled" or "unknown_query"}, or
 --                {"refusal": "kv_precondition", "kv": what apply_kv() says was lost}
@@ -16,6 +16,7 @@ DECLARE
     v_schedules boolean := false;
     v_refusal text;
     v_source text;
+    v_query_lock bigint;
     v_is_applied boolean;
     v_kv json;
     v_timers json;
@@ -46,9 +47,10 @@ BEGIN
 
     verdict := 2;
     IF cardinality(p_rider.stream_state) > 0 THEN
+        v_query_lock := laneway.stream_lock_key(p_rider.stream_query);
         IF p_patient THEN
-            PERFORM pg_advisory_xact_lock_shared(laneway.stream_lock_key(p_rider.stream_query));
-        ELSIF NOT pg_try_advisory_xact_lock_shared(laneway.stream_lock_key(p_rider.stream_query)) THEN
+            PERFORM pg_advisory_xact_lock_shared(v_query_lock);
+        ELSIF NOT pg_try_advisory_xact_lock_shared(v_query_lock) THEN
             RETURN;
         END IF;
         v_names := v_names || (p_rider.stream_query::text || p_rider.stream_partition::text);

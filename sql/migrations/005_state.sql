@@ -85,7 +85,7 @@ CREATE TYPE laneway.rider AS (
     stream_state laneway.state_op[]
 );
 
--- What plan_kv_write() decides: why a write is refused, if it is, and the entry it then answers with.
+-- What plan_kv_write() decides: why a write is refused, if it is, and the entry it answers with.
 CREATE TYPE laneway.kv_plan AS (
     reason text,
     value text,
