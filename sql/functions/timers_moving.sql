@@ -63,19 +63,15 @@ BEGIN
 END $$;
 
 -- The timers and delayed pushes that are due, in due order. A delayed push whose queue was deleted
--- is discarded instead, even if the name is in use again. Its partition may also be gone merely
--- because it was idle.
+-- is discarded instead, even if the name is in use again.
 CREATE OR REPLACE FUNCTION laneway.due_timers(p_busy text[], p_limit int, p_bytes int)
 RETURNS TABLE (id bigint, lane text, tenant uuid, queue text, partition text, body bytea)
 LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
     WITH due AS MATERIALIZED (
         SELECT t.*, laneway.lane_name(t.tenant, t.queue, t.partition) AS lane,
                t.timer_key IS NULL AND NOT EXISTS (
-                   SELECT FROM laneway.queues q
-                   WHERE q.tenant = t.tenant AND q.name = t.queue AND coalesce(
-                       q.id = (SELECT queue_id FROM laneway.partitions WHERE id = t.partition_id),
-                       q.created_at <= t.created_at)
-                   OFFSET 0) AS is_orphan
+                   SELECT FROM laneway.partitions p JOIN laneway.queues q ON q.id = p.queue_id
+                   WHERE p.id = t.partition_id OFFSET 0) AS is_orphan
         FROM laneway.timers t
         WHERE t.deliver_at <= now()
           AND laneway.lane_name(t.tenant, t.queue, t.partition) <> ALL (p_busy)

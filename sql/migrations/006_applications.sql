@@ -28,7 +28,9 @@ CREATE TABLE laneway.shovels (
 ) WITH (fillfactor = 10);
 CREATE INDEX queues_with_shovel ON laneway.queues (id)
     WHERE (options ->> 'shovelIntervalSeconds')::int > 0;
-CREATE INDEX dead_letters_by_offset ON laneway.dead_letters (queue_id, partition_id, message_offset);
+-- With the last column, a run passes over letters at their limit without reading them.
+CREATE INDEX dead_letters_by_offset
+    ON laneway.dead_letters (queue_id, partition_id, message_offset, id, redrives);
 
 -- A trace ages by the options of its queue. Null if its partition did not exist.
 ALTER TABLE laneway.traces ADD queue_id bigint;
