@@ -19,6 +19,7 @@ Routes allRoutes()
     addTransactionRoutes(routes);
     addConfigureRoutes(routes);
     addAdminRoutes(routes);
+    addControlRoutes(routes);
     addStatusRoutes(routes);
     return routes;
 }

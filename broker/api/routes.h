@@ -13,5 +13,8 @@ void addTransactionRoutes(Routes &routes);
 void addConfigureRoutes(Routes &routes);
 /// Queues, groups, messages, dead letters and traces.
 void addAdminRoutes(Routes &routes);
+/// Pauses, a group's settings, and holds.
+void addControlRoutes(Routes &routes);
+void addTimerRoutes(Routes &routes);
 
 } // namespace laneway

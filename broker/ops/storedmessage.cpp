@@ -28,18 +28,19 @@ Result<StoredMessage> StoredMessage::read(const Result<SegmentReader> &segment, 
                          .transactionId = std::string(message.transactionId),
                          .payload = std::string(message.payload),
                          .traceId = unlessEmpty(message.traceId),
-                         .producerSub = unlessEmpty(message.producerSub)};
+                         .producerSub = unlessEmpty(message.producerSub),
+                         .envelope = std::string(message.envelope)};
 }
 
 std::int64_t StoredMessage::bytes() const
 {
     return std::int64_t(transactionId.size() + payload.size() + orEmpty(traceId).size()
-                        + orEmpty(producerSub).size() + orEmpty(error).size());
+                        + orEmpty(producerSub).size() + envelope.size() + orEmpty(error).size());
 }
 
 Message StoredMessage::view() const
 {
-    return {id, transactionId, payload, orEmpty(traceId), orEmpty(producerSub)};
+    return {id, transactionId, payload, orEmpty(traceId), orEmpty(producerSub), envelope};
 }
 
 } // namespace laneway

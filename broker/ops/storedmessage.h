@@ -25,6 +25,8 @@ struct StoredMessage {
     std::string payload;
     std::optional<std::string> traceId;
     std::optional<std::string> producerSub;
+    /// A JSON object, or empty.
+    std::string envelope;
     /// The error of its dead letter.
     std::optional<std::string> error;
     /// What the database knows of it, as a JSON object.

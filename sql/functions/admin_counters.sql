@@ -30,12 +30,15 @@ $$;
 -- expired, but `leased` and `leased_until` describe only a live lease.
 CREATE OR REPLACE FUNCTION laneway.group_place(g laneway.groups, p laneway.partitions)
 RETURNS TABLE (is_named boolean, next_offset bigint, lag bigint, consumed bigint, lease_id uuid,
-               leased bigint, leased_until timestamptz)
+               leased bigint, leased_until timestamptz, paused boolean, held boolean,
+               not_before timestamptz, expired bigint)
 LANGUAGE sql STABLE AS $$
     SELECT g.name <> '__QUEUE_MODE__', k.next, laneway.group_lag(p, g.name, k.next),
            coalesce(k.consumed, 0), k.lease_id,
            CASE WHEN k.lease_expires_at > now() THEN greatest(k.lease_end - k.next, 0) ELSE 0 END,
-           CASE WHEN k.lease_expires_at > now() THEN k.lease_expires_at END
+           CASE WHEN k.lease_expires_at > now() THEN k.lease_expires_at END,
+           coalesce(k.paused, false), coalesce(k.held, false),
+           CASE WHEN k.not_before > now() THEN k.not_before END, coalesce(k.expired, 0)
     FROM (SELECT c.*, laneway.group_position(g, p, c.next_offset) AS next
           FROM (SELECT) one
           LEFT JOIN laneway.cursors c ON c.group_id = g.id AND c.partition_id = p.id

@@ -31,7 +31,8 @@ BEGIN
     ON CONFLICT (group_id, partition_id) DO UPDATE
     SET next_offset = excluded.next_offset, version = c.version + 1, fenced = true,
         lease_id = NULL, lease_end = NULL, lease_expires_at = NULL,
-        failures = 0, deliveries = 0, last_error = NULL;
+        failures = 0, delivery_counts = NULL, last_error = NULL, not_before = NULL, held = false,
+        sifted_offset = NULL;
     GET DIAGNOSTICS moved = ROW_COUNT;
 
     IF p_partition IS NULL THEN
@@ -70,7 +71,8 @@ BEGIN
 END $$;
 
 -- Deletes a group on one queue or (for null) all, and counts the cursors it had. A subscription
--- that is kept gets a new key, which leaves the old cursors to purge_dropped().
+-- that is kept, with its settings, gets a new key, which leaves the old cursors to
+-- purge_dropped().
 CREATE OR REPLACE FUNCTION laneway.delete_group(
     p_tenant uuid, p_group text, p_queue text, p_keeps_subscription boolean
 ) RETURNS bigint LANGUAGE plpgsql SET enable_seqscan = off AS $$
@@ -94,9 +96,13 @@ BEGIN
          laneway.group_place(g, p);
 
     IF p_keeps_subscription THEN
-        INSERT INTO laneway.groups (queue_id, name, mode, subscribed_at, start_at)
-        SELECT queue_id, name, mode, subscribed_at, start_at FROM unnest(v_deleted)
-        WHERE mode IS NOT NULL;
+        INSERT INTO laneway.groups (
+            queue_id, name, mode, subscribed_at, start_at, paused, resume_at, resume_at_depth,
+            max_leases, header_filter, partition_pattern, partition_like)
+        SELECT queue_id, name, mode, subscribed_at, start_at, paused, resume_at, resume_at_depth,
+               max_leases, header_filter, partition_pattern, partition_like
+        FROM unnest(v_deleted)
+        WHERE paused OR num_nonnulls(mode, max_leases, header_filter, partition_pattern) > 0;
     ELSE
         DELETE FROM laneway.early_starts e
         WHERE tenant = p_tenant AND group_name = p_group

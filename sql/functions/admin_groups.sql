@@ -11,11 +11,14 @@ RETURNS json LANGUAGE sql STABLE SET enable_seqscan = off AS $$
         'storage', 'segments', 'subscriptionMode', g.mode,
         'subscriptionTimestamp', laneway.iso_time(g.start_at),
         'subscriptionCreatedAt', laneway.iso_time(g.subscribed_at), 'conflation', false,
-        'queue', q.name, 'lagMessages', s.lag, 'lagSeconds', s.lag_s, 'partitions', s.cursors
+        'queue', q.name, 'lagMessages', s.lag, 'lagSeconds', s.lag_s, 'partitions', s.cursors,
+        'paused', g.paused, 'queuePaused', q.paused, 'maxLeases', g.max_leases,
+        'filter', laneway.filter_json(g), 'heldCount', s.held, 'expired', s.expired
     ) ORDER BY g.name, q.name), '[]')
     FROM laneway.queues q JOIN laneway.groups g ON g.queue_id = q.id,
     LATERAL (SELECT count(*) AS cursors, count(*) FILTER (WHERE k.lag > 0) AS lagging,
                     sum(k.lag) AS lag, sum(k.consumed) AS consumed,
+                    count(*) FILTER (WHERE k.held) AS held, sum(k.expired) AS expired,
                     laneway.age_seconds(min(laneway.waiting_since(p, k.next_offset))) AS lag_s
              FROM laneway.partitions p, laneway.group_place(g, p) k
              WHERE p.queue_id = q.id) s
@@ -47,14 +50,16 @@ $$;
 CREATE OR REPLACE FUNCTION laneway.describe_group(p_tenant uuid, p_group text)
 RETURNS json LANGUAGE sql STABLE SET enable_seqscan = off AS $$
     SELECT coalesce(json_object_agg(
-        q.name, json_build_object('conflation', false, 'partitions', s.partitions)
+        q.name, json_build_object('conflation', false, 'paused', g.paused,
+                                  'partitions', s.partitions)
         ORDER BY q.name), '{}')
     FROM laneway.queues q JOIN laneway.groups g ON g.queue_id = q.id AND g.name = p_group,
     LATERAL (SELECT json_agg(json_build_object(
                  'partition', p.name, 'workerId', k.lease_id, 'lastConsumedAt', NULL,
                  'totalConsumed', k.consumed, 'offsetLag', k.lag,
                  'timeLagSeconds', laneway.age_seconds(laneway.waiting_since(p, k.next_offset)),
-                 'leaseActive', k.leased_until IS NOT NULL) ORDER BY p.name) AS partitions
+                 'leaseActive', k.leased_until IS NOT NULL, 'paused', k.paused, 'held', k.held,
+                 'notBefore', laneway.iso_time(k.not_before)) ORDER BY p.name) AS partitions
              FROM laneway.partitions p, laneway.group_place(g, p) k
              WHERE p.queue_id = q.id) s
     WHERE q.tenant = p_tenant AND s.partitions IS NOT NULL

@@ -14,7 +14,8 @@ CREATE OR REPLACE FUNCTION laneway.list_queues(
                 'waiting', c.waiting, 'queueModePending', c.queue_mode_pending),
             'partitionCount', c.partitions, 'leaseTime', q.options -> 'leaseTime',
             'retryLimit', q.options -> 'retryLimit', 'priority', q.options -> 'priority',
-            'maxSize', q.options -> 'maxSize', 'encryptionEnabled', q.options -> 'encryptionEnabled'
+            'maxSize', q.options -> 'maxSize', 'encryptionEnabled', q.options -> 'encryptionEnabled',
+            'paused', q.paused
         ) ORDER BY q.id DESC), '[]'),
         'total', (SELECT count(*) FROM laneway.matching_queues(p_tenant, NULL, p_namespace, p_task)),
         'pagination', json_build_object('limit', p_limit, 'offset', p_offset))
@@ -43,10 +44,10 @@ CREATE OR REPLACE FUNCTION laneway.describe_queue(
     SELECT (
         SELECT json_build_object(
             'id', q.public_id, 'name', q.name, 'namespace', q.namespace, 'task', q.task,
-            'createdAt', laneway.iso_time(q.created_at),
+            'createdAt', laneway.iso_time(q.created_at), 'paused', q.paused, 'options', q.options,
             'partitions', coalesce(json_agg(json_build_object(
                 'id', laneway.partition_uuid(k.id), 'name', k.name,
-                'createdAt', laneway.iso_time(k.created_at),
+                'createdAt', laneway.iso_time(k.created_at), 'paused', k.paused,
                 'stats', laneway.counters_json(total, pending, processing, completed, dead_letters,
                                                queue_mode_pending),
                 'oldestMessage', laneway.iso_time(pending_since),

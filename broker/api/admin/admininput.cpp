@@ -39,6 +39,11 @@ NameFilter AdminParameters::namespaceLabel()
     return name(text("namespace") ? "namespace" : "ns");
 }
 
+Result<JsonDocument> parseOptionalBody(const Call &call)
+{
+    return trimmed(call.request.body).empty() ? JsonDocument::parse("{}") : parseBody(call);
+}
+
 MessageAddress readAddress(Input &input, std::string_view partitionId,
                            std::string_view transactionId)
 {

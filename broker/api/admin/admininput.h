@@ -30,6 +30,9 @@ public:
     NameFilter namespaceLabel();
 };
 
+/// parseBody(), where no body at all stands for an empty object.
+[[nodiscard]] Result<JsonDocument> parseOptionalBody(const Call &call);
+
 /// The address that these two pieces of a request spell. It points into `transactionId`.
 [[nodiscard]] MessageAddress readAddress(Input &input, std::string_view partitionId,
                                          std::string_view transactionId);

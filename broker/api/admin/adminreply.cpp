@@ -26,6 +26,8 @@ void writeMessage(JsonWriter &json, const StoredMessage &message)
         .field("data", RawJson{message.payload})
         .field("traceId", message.traceId)
         .field("producerSub", message.producerSub);
+    if (!message.envelope.empty())
+        writeMembers(json, message.envelope);
     writeMembers(json, message.factsJson);
 }
 

@@ -1,0 +1,1 @@
+target_sources(laneway_api PRIVATE controlroutes.cpp settingsroutes.cpp)
