@@ -70,6 +70,20 @@ std::optional<std::string_view> Fields::name(std::string_view field)
     return std::nullopt;
 }
 
+std::optional<std::int64_t> Fields::integer(std::string_view field, std::int64_t lowest,
+                                            std::int64_t highest)
+{
+    const JsonValue value = m_object[field];
+    if (value.isAbsent())
+        return std::nullopt;
+    const std::optional<std::int64_t> number = value.toInteger();
+    if (number && *number >= lowest && *number <= highest)
+        return number;
+    refuse(field, "must be a whole number from " + std::to_string(lowest) + " to "
+                      + std::to_string(highest));
+    return std::nullopt;
+}
+
 std::optional<bool> Fields::flag(std::string_view field)
 {
     const JsonValue value = m_object[field];

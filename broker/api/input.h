@@ -37,12 +37,16 @@ public:
 
     [[nodiscard]] JsonValue operator[](std::string_view field) const { return m_object[field]; }
 
+    /// A missing value if it is not an object.
+    [[nodiscard]] JsonValue object() const { return m_object.isObject() ? m_object : JsonValue(); }
     [[nodiscard]] Input &input() const { return m_input; }
 
     /// Any string.
     std::optional<std::string_view> text(std::string_view field);
     /// A string that can name a queue, partition, group or label.
     std::optional<std::string_view> name(std::string_view field);
+    std::optional<std::int64_t> integer(std::string_view field, std::int64_t lowest,
+                                        std::int64_t highest);
     std::optional<bool> flag(std::string_view field);
     std::optional<Timestamp> time(std::string_view field);
     /// An array within the limit on items; a missing value if absent.

@@ -12,16 +12,23 @@ std::string keyOf(const Uuid &tenant, std::string_view name)
 
 } // namespace
 
+QueuePtr Catalog::peek(const Uuid &tenant, std::string_view name) const
+{
+    const std::string key = keyOf(tenant, name);
+    const std::lock_guard lock(m_mutex);
+    const auto found = m_queues.find(key);
+    return found == m_queues.end() ? nullptr : found->second;
+}
+
 QCoro::Task<Result<QueuePtr>> Catalog::open(Uuid tenant, std::string name, IfMissing ifMissing)
 {
-    std::string key = keyOf(tenant, name);
-    if (const auto found = m_queues.find(key); found != m_queues.end())
-        co_return QueuePtr(found->second);
+    if (QueuePtr cached = peek(tenant, name))
+        co_return cached;
     const auto lookUpQueue = [&] { return lookUp(tenant, name, ifMissing); };
     // A lookup that began earlier could miss a queue that this caller knows to exist.
     if (ifMissing == IfMissing::Skip)
         co_return co_await lookUpQueue();
-    co_return co_await m_creations.run(std::move(key), lookUpQueue);
+    co_return co_await m_creations.run(keyOf(tenant, name), lookUpQueue);
 }
 
 QCoro::Task<Result<QueuePtr>> Catalog::lookUp(Uuid tenant, std::string name, IfMissing ifMissing)
@@ -47,6 +54,7 @@ QCoro::Task<Result<QueuePtr>> Catalog::lookUp(Uuid tenant, std::string name, IfM
     if (m_queues.size() >= mostQueues)
         forgetAll();
     if (m_version == versionBefore) {
+        const std::lock_guard lock(m_mutex);
         m_keys[queue->id] = keyOf(tenant, name);
         m_queues[keyOf(tenant, name)] = queue;
     }
@@ -56,6 +64,7 @@ QCoro::Task<Result<QueuePtr>> Catalog::lookUp(Uuid tenant, std::string name, IfM
 void Catalog::forget(std::int64_t queueId)
 {
     ++m_version;
+    const std::lock_guard lock(m_mutex);
     if (const auto key = m_keys.extract(queueId))
         m_queues.erase(key.mapped());
 }
@@ -63,6 +72,7 @@ void Catalog::forget(std::int64_t queueId)
 void Catalog::forgetAll()
 {
     ++m_version;
+    const std::lock_guard lock(m_mutex);
     m_queues.clear();
     m_keys.clear();
 }

@@ -28,6 +28,7 @@ Core::Core(const EngineOptions &options, DatabaseOptions database)
     context.onForget = [this] { forgetAll(); };
     tail.onEntry = [this](const JournalEntry &entry) { apply(entry); };
     committer.onEntry = tail.onEntry;
+    committer.onDelayed = [this](std::chrono::milliseconds wait) { movers.expectDue(wait); };
     committer.onGather = [this] { groups.wakeWaiters(); };
     pusher.onExpected = [this](const Append &append) { groups.expect(append); };
 }
@@ -66,8 +67,10 @@ QCoro::Task<Result<>> Core::join()
     if (step)
         step = co_await upkeep.join();
     m_hasJoined = bool(step);
-    if (m_hasJoined)
+    if (m_hasJoined) {
         context.background.add(keepTrimming());
+        movers.start();
+    }
     co_return step;
 }
 

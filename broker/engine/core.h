@@ -2,6 +2,7 @@
 
 #include "engine/ack/acker.h"
 #include "engine/cell/upkeep.h"
+#include "engine/movers/movers.h"
 #include "engine/pop/popper.h"
 #include "engine/push/pusher.h"
 #include "engine/transactor.h"
@@ -21,19 +22,21 @@ struct Core {
     Catalog catalog{context};
     SegmentCache segments{context};
     JournalTail tail{context};
-    Upkeep upkeep{context, tail};
     Committer committer{context, tail, segments};
+    Sifter sifter{context, committer, segments};
+    Upkeep upkeep{context, tail, sifter};
 
     Deduplicator deduplicator{context};
     Pusher pusher{context, catalog, committer, deduplicator, segments};
     AckPlanner planner{context, segments};
-    Acker acker{context, committer, planner};
+    Acker acker{context, committer, planner, segments};
+    Movers movers{context, pusher};
     Transactor transactor{context, catalog, committer, deduplicator, planner};
 
     WaitRoom room;
     Groups groups{context, committer, room};
     Scopes scopes{context, catalog, groups};
-    Claimer claimer{context, committer, groups, segments, planner};
+    Claimer claimer{context, committer, groups, segments, planner, sifter};
     Popper popper{context, tail, scopes, groups, claimer, room};
 
 private:

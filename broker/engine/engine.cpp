@@ -3,20 +3,6 @@
 #include "engine/core.h"
 
 namespace laneway {
-namespace {
-
-/// Runs `serve` on each item side by side.
-template <typename Item, typename Serve>
-auto serveEach(std::vector<Item> &items, Serve serve)
-{
-    std::vector<decltype(serve(Item()))> tasks;
-    tasks.reserve(items.size());
-    for (Item &item : items)
-        tasks.push_back(serve(std::move(item)));
-    return allOf(std::move(tasks));
-}
-
-} // namespace
 
 struct Engine::Private {
     EngineOptions options;
@@ -85,8 +71,9 @@ QCoro::Task<Result<>> Engine::stop()
 QCoro::Task<std::vector<PushOutcome>> Engine::push(Uuid tenant, std::vector<PartitionPush> pushes)
 {
     return runOn(&d->home, [this, tenant, own = std::move(pushes)]() mutable {
-        return serveEach(
-            own, [&](PartitionPush push) { return d->core->pusher.push(tenant, std::move(push)); });
+        return allOf(own.size(), [this, tenant, &own](std::size_t i) {
+            return d->core->pusher.push(tenant, std::move(own[i]));
+        });
     });
 }
 
@@ -100,8 +87,9 @@ QCoro::Task<Result<Delivery>> Engine::pop(PopRequest request)
 QCoro::Task<std::vector<Result<AckOutcome>>> Engine::ack(Uuid tenant, std::vector<AckSet> sets)
 {
     return runOn(&d->home, [this, tenant, own = std::move(sets)]() mutable {
-        return serveEach(own,
-                         [&](AckSet set) { return d->core->acker.ack(tenant, std::move(set)); });
+        return allOf(own.size(), [this, tenant, &own](std::size_t i) {
+            return d->core->acker.ack(tenant, std::move(own[i]));
+        });
     });
 }
 
@@ -110,6 +98,32 @@ QCoro::Task<Result<TransactionOutcome>> Engine::transact(Transaction transaction
     return runOn(&d->home, [this, own = std::move(transaction)]() mutable {
         return d->core->transactor.transact(std::move(own));
     });
+}
+
+QCoro::Task<Result<bool>> Engine::passHeld(Uuid tenant, std::int64_t partitionId, std::string group,
+                                           bool keepsDeadLetter)
+{
+    const CursorAddress address{tenant, partitionId, std::move(group)};
+    return runOn(&d->home, [this, address, keepsDeadLetter] {
+        return d->core->acker.passHeld(address, keepsDeadLetter);
+    });
+}
+
+void Engine::expectDue(std::chrono::milliseconds delay)
+{
+    QMetaObject::invokeMethod(&d->home, [this, delay] { d->core->movers.expectDue(delay); });
+}
+
+QCoro::Task<Result<bool>> Engine::dedupsByContent(Uuid tenant, std::string queue)
+{
+    Catalog &catalog = d->core->catalog;
+    Result<QueuePtr> found = catalog.peek(tenant, queue);
+    const auto lookUp = [&] { return catalog.open(tenant, queue, Catalog::IfMissing::Skip); };
+    if (!*found)
+        found = co_await runOn(&d->home, lookUp);
+    if (!found)
+        co_return found.error().beforeWriting();
+    co_return *found != nullptr && (*found)->options.dedupByContent;
 }
 
 QCoro::Task<Result<>> Engine::catchUp()

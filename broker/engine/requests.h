@@ -4,9 +4,10 @@
 
 #include "engine/span.h"
 #include "model/ackrule.h"
+#include "model/messagefilter.h"
 #include "model/subscription.h"
 #include "model/uuid.h"
-#include "store/segment.h"
+#include "store/commit.h"
 
 #include <optional>
 #include <stop_token>
@@ -20,8 +21,20 @@ struct PartitionPush {
     std::string queue;
     std::string partition;
     std::vector<SegmentPtr> segments;
-    /// The only groups that are to see the messages, if not all. Only a transaction may set it.
+    /// The only groups that are to see the messages, if not all.
     std::optional<std::vector<std::string>> audience;
+    std::vector<DelayedMessage> delayed;
+    /// Then ids may repeat, though not within a segment.
+    bool ignoresDedup = false;
+    /// Rows that are deleted in the same commit, even if every message is a duplicate. If one is
+    /// missing or locked, nothing happens and the push fails as NotFound. Not in a transaction.
+    std::vector<SpentRow> spends;
+
+    /// Its part of a commit, apart from the queue's key.
+    [[nodiscard]] Append toAppend(std::uint64_t lane) const
+    {
+        return {lane, 0, partition, segments, audience, delayed, ignoresDedup};
+    }
 };
 
 struct Duplicate {
@@ -46,6 +59,8 @@ struct PopRequest {
 
     std::string group;
     Subscription subscription;
+    /// Stored only with a new subscription.
+    MessageFilter filter;
     std::string worker;
     int batch = 1;
     int maxPartitions = 1;
@@ -54,14 +69,18 @@ struct PopRequest {
     /// How long to wait for messages; zero answers at once.
     std::chrono::milliseconds patience{};
     std::stop_token hangUp;
+    Instant arrivedAt = std::chrono::steady_clock::now();
 };
 
 struct Delivery {
     struct Part {
         std::string queue;
         std::string partition;
-        int attempt = 0;
+        /// Empty if this is the first delivery of them all.
+        DeliveryCounts deliveries;
         Span span;
+        /// The only messages of the span to deliver, in order; empty for all.
+        std::vector<std::int64_t> offsets;
     };
 
     /// Nothing with autoAck.
@@ -74,15 +93,28 @@ struct Ack {
     IdHash hash;
     AckStatus status = AckStatus::Completed;
     std::optional<std::string> error;
+    /// In place of the queue's backoff.
+    std::optional<std::chrono::milliseconds> delay;
 };
 
 /// Acks on one cursor that are decided together.
 struct AckSet {
+    /// A stream's way to end a batch, by count instead of by id.
+    struct Cycle {
+        /// If not, the lease is released and nothing moves.
+        bool completes = true;
+        /// If so the whole batch completes; otherwise `count` messages do, and the lease stays.
+        bool releases = true;
+        std::int64_t count = 0;
+    };
+
     std::int64_t partitionId = 0;
     std::string group;
     /// The cursor's live lease must be one of these. If there are none it is not checked.
     std::vector<Uuid> leaseIds;
     std::vector<Ack> acks;
+    /// In place of acks.
+    std::optional<Cycle> cycle;
 };
 
 struct AckOutcome {
@@ -93,6 +125,8 @@ struct AckOutcome {
     /// Otherwise one for each ack.
     std::vector<AckEffect> effects;
     bool isLeaseReleased = false;
+    /// How many messages the cursor passed.
+    std::int64_t moved = 0;
 };
 
 /// Pushes and acks that all happen or none does. It names each partition and cursor only once.
@@ -103,16 +137,21 @@ struct Transaction {
     std::vector<Uuid> requiredLeases;
     /// Keys of dead letters that must exist, and are deleted.
     std::vector<std::int64_t> spentDeadLetters;
+    std::optional<Riders> riders;
 };
 
 struct TransactionOutcome {
-    enum class Kind { Committed, Duplicate, AckRejected, LeaseLost, DeadLetterGone };
+    enum class Kind { Committed, Duplicate, AckRejected, LeaseLost, DeadLetterGone, RiderRefused };
 
     Kind kind = Kind::Committed;
     /// The index of the push, ack set, lease or dead letter that rolled it back.
     std::size_t culprit = 0;
     /// One for each ack set when it committed. When one was rejected, that of `culprit` says why.
     std::vector<AckOutcome> acks;
+    /// One for each push, when it committed.
+    std::vector<std::int64_t> firstOffsets;
+    /// What laneway.apply_rider() answered.
+    std::string riderResults;
 };
 
 } // namespace laneway

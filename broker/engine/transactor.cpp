@@ -31,8 +31,8 @@ std::optional<TransactionOutcome> brokenGuard(const Transaction &transaction, co
     if (guard.leaseId)
         return TransactionOutcome{Kind::LeaseLost,
                                   indexIn(transaction.requiredLeases, guard.leaseId)};
-    return TransactionOutcome{Kind::DeadLetterGone,
-                              indexIn(transaction.spentDeadLetters, guard.deadLetterId)};
+    return TransactionOutcome{Kind::DeadLetterGone, indexIn(transaction.spentDeadLetters,
+                                                            guard.row.value_or(SpentRow()).id)};
 }
 
 } // namespace
@@ -65,10 +65,7 @@ QCoro::Task<Result<TransactionOutcome>> Transactor::transact(Transaction transac
     std::vector<std::uint64_t> keys;
     for (const PartitionPush &push : transaction.pushes) {
         keys.push_back(laneKey(transaction.tenant, push.queue, push.partition));
-        run.unit.appends.push_back({.lane = keys.back(),
-                                    .partition = push.partition,
-                                    .segments = push.segments,
-                                    .audience = push.audience});
+        run.unit.appends.push_back(push.toAppend(keys.back()));
     }
     for (const AckSet &set : transaction.ackSets)
         keys.push_back(cursorKey(set.partitionId, set.group));
@@ -118,7 +115,9 @@ QCoro::Task<Transactor::Step> Transactor::tryOnce(Run &run)
     }
 
     for (const std::int64_t id : transaction.spentDeadLetters)
-        run.unit.guards.push_back({.tenant = transaction.tenant, .deadLetterId = id});
+        run.unit.guards.push_back({.tenant = transaction.tenant, .row = SpentRow{.id = id}});
+    run.unit.tenant = transaction.tenant;
+    run.unit.riders = transaction.riders ? &*transaction.riders : nullptr;
     const Result<std::optional<UnitOutcome>> committed = co_await run.attempts.commit(run.unit);
     if (!committed)
         co_return committed.error();
@@ -128,6 +127,12 @@ QCoro::Task<Transactor::Step> Transactor::tryOnce(Run &run)
     if (outcome.isDone())
         co_return std::optional(settle(run, outcome));
 
+    // A rider is looked at only once all else is in order.
+    if (!outcome.riders.empty() && outcome.riders.front().verdict == Verdict::Refused) {
+        const TransactionOutcome refused{.kind = Kind::RiderRefused,
+                                         .riderResults = outcome.riders.front().results};
+        co_return std::optional(refused);
+    }
     for (const AppendOutcome &append : outcome.appends) {
         if (append.verdict == Verdict::Gone)
             m_catalog.forget(append.queueId);
@@ -163,11 +168,10 @@ QCoro::Task<Transactor::Step> Transactor::planAcks(Run &run)
     const Transaction &transaction = run.transaction;
     const auto source =
         run.isCareful ? AckPlanner::Source::Database : AckPlanner::Source::MemoryFirst;
-    std::vector<QCoro::Task<Result<AckPlan>>> tasks;
-    tasks.reserve(transaction.ackSets.size());
-    for (const AckSet &set : transaction.ackSets)
-        tasks.push_back(m_planner.plan(transaction.tenant, set, source));
-    std::vector<Result<AckPlan>> plans = co_await allOf(std::move(tasks));
+    const auto planSet = [&](std::size_t i) {
+        return m_planner.plan(transaction.tenant, transaction.ackSets[i], source);
+    };
+    std::vector<Result<AckPlan>> plans = co_await allOf(transaction.ackSets.size(), planSet);
 
     run.plans.clear();
     run.unit = {.appends = std::move(run.unit.appends)};
@@ -197,14 +201,14 @@ QCoro::Task<Transactor::Step> Transactor::findDuplicate(Run &run)
 {
     const auto depth = run.isCareful ? Deduplicator::Depth::Thorough : Deduplicator::Depth::Quick;
     std::vector<std::size_t> screened;
-    std::vector<QCoro::Task<Result<std::vector<Deduplicator::Repeat>>>> tasks;
     for (std::size_t i = 0; i < run.queues.size(); ++i) {
-        if (run.queues[i]) {
+        if (run.queues[i])
             screened.push_back(i);
-            tasks.push_back(m_deduplicator.screen(run.unit.appends[i], run.queues[i], depth));
-        }
     }
-    const auto repeats = co_await allOf(std::move(tasks));
+    const auto screen = [&](std::size_t i) {
+        return m_deduplicator.screen(run.unit.appends[screened[i]], run.queues[screened[i]], depth);
+    };
+    const auto repeats = co_await allOf(screened.size(), screen);
 
     std::optional<TransactionOutcome> duplicate;
     for (std::size_t i = 0; i < repeats.size() && !duplicate; ++i) {
@@ -219,12 +223,15 @@ QCoro::Task<Transactor::Step> Transactor::findDuplicate(Run &run)
 TransactionOutcome Transactor::settle(Run &run, const UnitOutcome &outcome)
 {
     const Transaction &transaction = run.transaction;
+    TransactionOutcome committed;
+    if (!outcome.riders.empty())
+        committed.riderResults = outcome.riders.front().results;
     for (std::size_t i = 0; i < outcome.appends.size(); ++i) {
         const AppendOutcome &appended = outcome.appends[i];
+        committed.firstOffsets.push_back(appended.first);
         m_deduplicator.remember(run.unit.appends[i], appended);
         m_context.traffic[transaction.tenant].pushed += appended.end - appended.first;
     }
-    TransactionOutcome committed;
     for (AckPlan &plan : run.plans) {
         if (plan.move)
             m_planner.settle(transaction.tenant, transaction.ackSets[committed.acks.size()],

@@ -3,6 +3,7 @@
 #include "model/text.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -34,8 +35,32 @@ std::optional<AckStatus> parseAckStatus(std::string_view text)
     return std::nullopt;
 }
 
+std::chrono::milliseconds RetryPolicy::backoff(int failures, double jitter) const
+{
+    if (backoffMs == 0)
+        return {};
+    const double nominal = backoffMs * std::pow(backoffMultiplier, std::max(failures - 1, 0));
+    const double waitMs = std::min<double>(nominal * (1 + 0.2 * jitter), backoffMaxMs);
+    return std::chrono::milliseconds(std::int64_t(waitMs));
+}
+
+int DeliveryCounts::of(std::int64_t offset) const
+{
+    int deliveries = 0;
+    for (const auto &[end, batches] : batchesByEnd)
+        deliveries += offset < end ? batches : 0;
+    return deliveries;
+}
+
+AckEffect effectOfExhaustion(const RetryPolicy &policy)
+{
+    if (policy.holdsWhenExhausted)
+        return AckEffect::Held;
+    return policy.keepsDeadLetters ? AckEffect::DeadLettered : AckEffect::Dropped;
+}
+
 AckDecision decideAcks(const Cursor &cursor, const RetryPolicy &policy,
-                       std::span<const PlacedAck> acks)
+                       std::span<const PlacedAck> acks, const DeliveryCounts &deliveries)
 {
     AckDecision decision{.cursor = cursor};
     decision.effects.reserve(acks.size());
@@ -71,15 +96,22 @@ AckDecision decideAcks(const Cursor &cursor, const RetryPolicy &policy,
     }
 
     after.batchEnd.reset();
-    if (signalStatus == AckStatus::Retry)
-        return decision;
-    if (signalStatus == AckStatus::Failed && cursor.failures < policy.retryLimit) {
-        ++after.failures;
-        return decision;
-    }
-    const bool isKept = signalStatus == AckStatus::DeadLetter || policy.keepsDeadLetters;
-    decision.effects[*decision.signal] = isKept ? AckEffect::DeadLettered : AckEffect::Dropped;
-    after = {.next = signalOffset + 1};
+    const bool isFailure = signalStatus == AckStatus::Failed;
+    const bool isExhausted =
+        (isFailure && cursor.failures >= policy.retryLimit)
+        || (policy.maxDeliveries > 0 && deliveries.of(signalOffset) >= policy.maxDeliveries);
+    AckEffect &effect = decision.effects[*decision.signal];
+    if (signalStatus == AckStatus::DeadLetter)
+        effect = AckEffect::DeadLettered;
+    else if (isExhausted)
+        effect = effectOfExhaustion(policy);
+
+    if (effect == AckEffect::Applied)
+        after.failures += isFailure ? 1 : 0;
+    else if (effect == AckEffect::Held)
+        after.next = signalOffset;
+    else
+        after = {.next = signalOffset + 1};
     return decision;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -28,6 +29,23 @@ struct Cursor {
 struct RetryPolicy {
     int retryLimit = 0;
     bool keepsDeadLetters = true;
+    /// Zero for no limit.
+    int maxDeliveries = 0;
+    bool holdsWhenExhausted = false;
+    int backoffMs = 0;
+    double backoffMultiplier = 2;
+    int backoffMaxMs = 0;
+
+    /// How long to wait after the `failures`-th failure. `jitter` is from 0 to 1.
+    [[nodiscard]] std::chrono::milliseconds backoff(int failures, double jitter) const;
+};
+
+/// How often the messages after a cursor have been delivered. Every batch begins at the cursor,
+/// so it is enough to know how many batches had each end.
+struct DeliveryCounts {
+    std::vector<std::pair<std::int64_t, int>> batchesByEnd;
+
+    [[nodiscard]] int of(std::int64_t offset) const;
 };
 
 struct PlacedAck {
@@ -40,6 +58,7 @@ enum class AckEffect {
     Applied,
     DeadLettered,
     Dropped,      ///< Out of retries on a queue that keeps no dead letters.
+    Held,         ///< Out of retries on a queue that stops the partition instead.
     Noop,         ///< Completed, but the cursor had passed it.
     TooLate,      ///< Not completed, and the cursor had passed it.
     Unresolvable, ///< It has no offset.
@@ -57,6 +76,10 @@ struct AckDecision {
 /// lowest message that is not completed is the signal: the cursor stays below it, unless it is
 /// dead-lettered or dropped, and the rest of the batch is delivered again.
 [[nodiscard]] AckDecision decideAcks(const Cursor &cursor, const RetryPolicy &policy,
-                                     std::span<const PlacedAck> acks);
+                                     std::span<const PlacedAck> acks,
+                                     const DeliveryCounts &deliveries = {});
+
+/// What becomes of a message that has used up its retries or deliveries.
+[[nodiscard]] AckEffect effectOfExhaustion(const RetryPolicy &policy);
 
 } // namespace laneway

@@ -12,9 +12,11 @@ struct Message {
     std::string_view transactionId;
     /// JSON text, exactly as it was pushed.
     std::string_view payload;
-    /// The envelope. An empty field was not set.
+    /// An empty one of these was not set.
     std::string_view traceId;
     std::string_view producerSub;
+    /// See model/envelope.h.
+    std::string_view envelope;
 
     bool operator==(const Message &) const = default;
 };

@@ -16,11 +16,20 @@ constexpr int highestInt = std::numeric_limits<int>::max();
 
 struct Option {
     std::string_view name;
-    std::variant<int QueueOptions::*, bool QueueOptions::*> member;
-    /// A number outside these is moved to the nearer one.
+    std::variant<int QueueOptions::*, bool QueueOptions::*, double QueueOptions::*,
+                 QueueOptions::OnExhausted QueueOptions::*>
+        member;
+    /// A number outside these is refused for an option of Laneway's own, and for one of Queen's
+    /// is moved to the nearer bound.
     int lowest = lowestInt;
     int highest = highestInt;
+    bool isOwn = false;
 };
+
+constexpr Option own(std::string_view name, auto member, int lowest = 0, int highest = highestInt)
+{
+    return {name, member, lowest, highest, true};
+}
 
 using O = QueueOptions;
 constexpr std::array options{
@@ -41,6 +50,18 @@ constexpr std::array options{
     Option{"retryDelay", &O::retryDelay},
     Option{"maxSize", &O::maxSize},
     Option{"ttl", &O::ttl},
+    own("retryBackoffMs", &O::retryBackoffMs),
+    own("retryBackoffMultiplier", &O::retryBackoffMultiplier, 1, 100),
+    own("retryBackoffMaxMs", &O::retryBackoffMaxMs),
+    own("maxDeliveries", &O::maxDeliveries),
+    own("onExhausted", &O::onExhausted),
+    own("deadLetterExpired", &O::deadLetterExpired),
+    own("dedupByContent", &O::dedupByContent),
+    own("deadLetterRetentionSeconds", &O::deadLetterRetentionSeconds),
+    own("traceRetentionSeconds", &O::traceRetentionSeconds),
+    own("shovelIntervalSeconds", &O::shovelIntervalSeconds),
+    own("shovelRatePerSecond", &O::shovelRatePerSecond, 1, 100'000),
+    own("shovelMaxRedrives", &O::shovelMaxRedrives, 1, 1000),
 };
 
 std::string_view scalarText(JsonValue value)
@@ -48,10 +69,17 @@ std::string_view scalarText(JsonValue value)
     return value.isString() ? trimmed(value.text()) : value.raw();
 }
 
+std::string rangeOf(const Option &option)
+{
+    return " from " + std::to_string(option.lowest) + " to " + std::to_string(option.highest);
+}
+
 /// Each returns what the value should have been, or nothing once it is stored.
 std::optional<std::string> assign(int &target, const Option &option, JsonValue value)
 {
     const auto number = value.isString() ? parseInteger(scalarText(value)) : value.toInteger();
+    if (option.isOwn && (!number || *number < option.lowest || *number > option.highest))
+        return "a whole number" + rangeOf(option);
     if (!number || *number < lowestInt || *number > highestInt)
         return "a whole number, at most " + std::to_string(highestInt);
     target = std::clamp(int(*number), option.lowest, option.highest);
@@ -65,6 +93,34 @@ std::optional<std::string> assign(bool &target, const Option &, JsonValue value)
         return "true or false";
     target = *flag;
     return std::nullopt;
+}
+
+std::optional<std::string> assign(double &target, const Option &option, JsonValue value)
+{
+    const Result<JsonDocument> text = JsonDocument::parse(scalarText(value));
+    const std::optional<double> number = text ? text->root().toDouble() : std::nullopt;
+    if (!number || *number < option.lowest || *number > option.highest)
+        return "a number" + rangeOf(option);
+    target = *number;
+    return std::nullopt;
+}
+
+std::optional<std::string> assign(O::OnExhausted &target, const Option &, JsonValue value)
+{
+    if (value.text() != "deadLetter" && value.text() != "hold")
+        return R"("deadLetter" or "hold")";
+    target = value.text() == "hold" ? O::OnExhausted::Hold : O::OnExhausted::DeadLetter;
+    return std::nullopt;
+}
+
+const char *shown(O::OnExhausted choice)
+{
+    return choice == O::OnExhausted::Hold ? "hold" : "deadLetter";
+}
+
+auto shown(auto value)
+{
+    return value;
 }
 
 Result<> read(QueueOptions &target, const Option &option, JsonValue value)
@@ -81,7 +137,7 @@ Result<> read(QueueOptions &target, const Option &option, JsonValue value)
 
 void write(JsonWriter &json, const Option &option, const QueueOptions &source)
 {
-    std::visit([&](auto member) { json.field(option.name, source.*member); }, option.member);
+    std::visit([&](auto member) { json.field(option.name, shown(source.*member)); }, option.member);
 }
 
 std::size_t editDistance(std::string_view a, std::string_view b)
@@ -167,7 +223,13 @@ std::string QueueOptions::toJson() const
 
 RetryPolicy QueueOptions::retryPolicy() const
 {
-    return {.retryLimit = retryLimit, .keepsDeadLetters = deadLetterQueue || dlqAfterMaxRetries};
+    return {.retryLimit = retryLimit,
+            .keepsDeadLetters = deadLetterQueue || dlqAfterMaxRetries,
+            .maxDeliveries = maxDeliveries,
+            .holdsWhenExhausted = onExhausted == OnExhausted::Hold,
+            .backoffMs = retryBackoffMs,
+            .backoffMultiplier = retryBackoffMultiplier,
+            .backoffMaxMs = retryBackoffMaxMs};
 }
 
 std::vector<std::string> QueueOptions::warnings() const
@@ -191,10 +253,12 @@ std::vector<std::string> QueueOptions::warnings() const
            "to turn them off");
     warnIf(encryptionEnabled,
            "encryptionEnabled has no effect: this broker stores payloads unencrypted");
-    warnIf(priority != defaults.priority, "priority is stored but has no effect");
-    warnIf(retryDelay != defaults.retryDelay, "retryDelay is stored but has no effect");
+    warnIf(retryBackoffMs == 0 && retryBackoffMultiplier != defaults.retryBackoffMultiplier,
+           "retryBackoffMultiplier has no effect until retryBackoffMs is set");
+    warnIf(retryDelay != defaults.retryDelay,
+           "retryDelay is stored but has no effect; retryBackoffMs delays retries");
     warnIf(maxSize != defaults.maxSize, "maxSize is stored but has no effect");
-    warnIf(ttl != defaults.ttl, "ttl is stored but has no effect");
+    warnIf(ttl != defaults.ttl, "ttl is stored but has no effect; a push item takes ttlSeconds");
     return found;
 }
 
@@ -232,7 +296,7 @@ Result<QueueChange> QueueChange::parse(JsonValue body)
         const JsonValue value = given[option.name];
         if (const Result<> stored = read(values, option, value); !stored)
             return stored.error();
-        if (!merges || !value.isMissing())
+        if (!(merges || option.isOwn) || !value.isMissing())
             write(json, option, values);
     }
     change.optionsJson = json.endObject().take();

@@ -31,6 +31,21 @@ struct QueueOptions {
     int maxSize = 0;
     int ttl = 3600;
 
+    // Laneway's own, which change only when a request names them.
+    enum class OnExhausted { DeadLetter, Hold };
+    int retryBackoffMs = 0;
+    double retryBackoffMultiplier = 2;
+    int retryBackoffMaxMs = 3'600'000;
+    int maxDeliveries = 0;
+    OnExhausted onExhausted = OnExhausted::DeadLetter;
+    bool deadLetterExpired = false;
+    bool dedupByContent = false;
+    int deadLetterRetentionSeconds = 0;
+    int traceRetentionSeconds = 0;
+    int shovelIntervalSeconds = 0;
+    int shovelRatePerSecond = 100;
+    int shovelMaxRedrives = 3;
+
     /// Those of a queue that a push or pop creates.
     static QueueOptions implicit() { return {.leaseTime = 60}; }
 
@@ -52,7 +67,8 @@ struct QueueChange {
     /// A label that is not set stays as it is.
     std::optional<std::string> namespaceLabel;
     std::optional<std::string> taskLabel;
-    /// A JSON object of the options to store. Unless the request merges, it resets omitted ones.
+    /// A JSON object of the options to store. Unless it merges, a request resets those of Queen's
+    /// options that it omits.
     std::string optionsJson;
     /// A sentence for each key that was not understood.
     std::vector<std::string> warnings;

@@ -62,6 +62,7 @@ struct ResumeOn {
 }
 
 /// Calls `work`, which returns a task, on `context`'s thread, and finishes on the caller's.
+/// `work` outlives that task.
 template <typename Work>
 auto runOn(QObject *context, Work work) -> decltype(work())
 {

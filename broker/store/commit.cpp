@@ -7,22 +7,95 @@
 namespace laneway {
 namespace {
 
-void addAppend(Records &appends, Records &segments, int unit, const Append &append)
+template <typename T>
+std::optional<T> unlessZero(T value)
 {
+    return value == T() ? std::nullopt : std::optional(value);
+}
+
+/// The array arguments of laneway.commit().
+struct Arguments {
+    Records appends;
+    Records segments;
+    Records extras;
+    Records delayed;
+    Records moves;
+    Records deadLetters;
+    Records guards;
+    Records riders;
+    Records claims;
+
+    void add(int unit, const Append &append);
+    void add(int number, const Unit &unit);
+};
+
+void Arguments::add(int unit, const Append &append)
+{
+    const int place = appends.size() + 1;
     int count = 0;
     int widestBytes = 0;
     std::int64_t storedBytes = 0;
+    std::vector<int> priorityEnds;
+    int expiringEnd = 0;
     for (const SegmentPtr &segment : append.segments) {
-        segments.add(appends.size() + 1, count, segment->count(), segment->rawBytes,
+        segments.add(place, count, segment->count(), segment->rawBytes,
+                     int(segment->priorityEnds.size()), unlessZero(segment->shortestTtlSeconds),
                      Bytes{segment->body});
+        priorityEnds.resize(std::max(priorityEnds.size(), segment->priorityEnds.size()));
+        for (std::size_t i = 0; i < segment->priorityEnds.size(); ++i) {
+            if (segment->priorityEnds[i] > 0)
+                priorityEnds[i] = count + segment->priorityEnds[i];
+        }
         count += segment->count();
+        expiringEnd = segment->shortestTtlSeconds > 0 ? count : expiringEnd;
         widestBytes = std::max(widestBytes, segment->widestBytes);
         storedBytes += std::int64_t(segment->body.size());
     }
+    for (const DelayedMessage &message : append.delayed) {
+        delayed.add(place, message.id, std::int64_t(message.delay.count()), message.deliverAt,
+                    Bytes{bytesOf(message.segment->hashes)}, Bytes{message.segment->body});
+    }
+    if (expiringEnd > 0 || !priorityEnds.empty() || !append.delayed.empty())
+        extras.add(place, unlessZero(expiringEnd), priorityEnds, !append.delayed.empty());
     appends.add(unit, std::int64_t(append.lane), append.queueId, append.partition, count,
-                int(append.segments.size()), storedBytes, widestBytes, append.audience,
-                append.cleared.partitionId, append.cleared.windowSeconds, append.cleared.end,
-                Bytes{bytesOf(append.hashes())});
+                int(append.segments.size()), storedBytes, widestBytes, int(priorityEnds.size()),
+                append.audience, append.ignoresDedup, append.cleared.partitionId,
+                append.cleared.windowSeconds, append.cleared.end, Bytes{bytesOf(append.hashes())});
+}
+
+void Arguments::add(int number, const Unit &unit)
+{
+    for (const Append &append : unit.appends)
+        add(number, append);
+    for (const Move &move : unit.moves) {
+        moves.add(number, move.groupId, move.partitionId, move.version, move.needsLiveLease,
+                  move.next, move.releases, move.failures, move.consumed,
+                  move.error ? std::optional(Bytes{*move.error}) : std::nullopt,
+                  unlessZero(std::int64_t(move.wait.count())), move.holds, move.expired,
+                  move.isSifted);
+    }
+    for (const NewDeadLetter &letter : unit.deadLetters) {
+        deadLetters.add(number, letter.queueId, letter.partitionId, letter.group, letter.offset,
+                        letter.pushedAt, letter.failures, letter.deliveries, letter.redrives,
+                        letter.worker, Bytes{bytesOf(letter.message->hashes)},
+                        errorSignature(letter.error), Bytes{letter.error},
+                        Bytes{letter.message->body});
+    }
+    for (const Guard &guard : unit.guards) {
+        guards.add(number, guard.tenant, guard.leaseId, guard.row ? int(guard.row->table) : 0,
+                   guard.row.value_or(SpentRow()).id);
+    }
+    if (const Riders *own = unit.riders) {
+        riders.add(number, unit.tenant, own->kv, own->timers, own->streamQuery,
+                   own->streamPartition, own->streamState);
+    }
+    const ClaimTerms &terms = unit.terms;
+    for (const ClaimTarget &target : unit.claims) {
+        const SiftedRange sifted = target.sifted.value_or(SiftedRange());
+        claims.add(number, target.groupId, target.partitionId, sifted.first, unlessZero(sifted.end),
+                   sifted.until, terms.batch, terms.maxPartitions, terms.leaseId,
+                   terms.leaseSeconds, terms.isOnQueueRoute, terms.worker);
+    }
 }
 
 } // namespace
@@ -32,6 +105,8 @@ std::vector<IdHash> Append::hashes() const
     std::vector<IdHash> all;
     for (const SegmentPtr &segment : segments)
         all.insert(all.end(), segment->hashes.begin(), segment->hashes.end());
+    for (const DelayedMessage &message : delayed)
+        all.push_back(message.segment->hashes.front());
     return all;
 }
 
@@ -43,48 +118,26 @@ std::size_t Unit::bytes() const
     for (const Append &append : appends) {
         for (const SegmentPtr &segment : append.segments)
             total += segment->body.size() + bytesOf(segment->hashes).size();
+        for (const DelayedMessage &message : append.delayed)
+            total += recordBytes + message.segment->body.size();
     }
     for (const NewDeadLetter &letter : deadLetters)
         total += letter.message->body.size() + letter.error.size();
+    if (riders != nullptr)
+        total += riders->kv.bytes() + riders->timers.bytes() + riders->streamState.bytes();
     return total;
 }
 
 Statement commitStatement(JournalKey key, std::span<const Unit *const> units, bool isPatient)
 {
-    Records appends;
-    Records segments;
-    Records moves;
-    Records deadLetters;
-    Records guards;
-    Records claims;
+    Arguments all;
     int number = 0;
-    for (const Unit *unit : units) {
-        ++number;
-        for (const Append &append : unit->appends)
-            addAppend(appends, segments, number, append);
-        for (const Move &move : unit->moves) {
-            moves.add(number, move.groupId, move.partitionId, move.version, move.needsLiveLease,
-                      move.next, move.releases, move.failures, move.consumed,
-                      move.error ? std::optional(Bytes{*move.error}) : std::nullopt);
-        }
-        for (const NewDeadLetter &letter : unit->deadLetters) {
-            deadLetters.add(number, letter.queueId, letter.partitionId, letter.group, letter.offset,
-                            letter.pushedAt, letter.failures, letter.deliveries, letter.worker,
-                            Bytes{bytesOf(letter.message->hashes)}, errorSignature(letter.error),
-                            Bytes{letter.error}, Bytes{letter.message->body});
-        }
-        for (const Guard &guard : unit->guards)
-            guards.add(number, guard.tenant, guard.leaseId, guard.deadLetterId);
-        const ClaimTerms &terms = unit->terms;
-        for (const ClaimTarget &target : unit->claims) {
-            claims.add(number, target.queueId, target.groupId, target.partitionId, terms.batch,
-                       terms.maxPartitions, terms.leaseId, terms.leaseSeconds, terms.isOnQueueRoute,
-                       terms.worker);
-        }
-    }
-    return Statement("SELECT * FROM laneway.commit($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-                     key.writerId, key.seq, isPatient, appends, segments, moves, deadLetters,
-                     guards, claims);
+    for (const Unit *unit : units)
+        all.add(++number, *unit);
+    return Statement(
+        "SELECT * FROM laneway.commit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+        key.writerId, key.seq, isPatient, all.appends, all.segments, all.extras, all.delayed,
+        all.moves, all.deadLetters, all.guards, all.riders, all.claims);
 }
 
 } // namespace laneway

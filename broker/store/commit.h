@@ -19,6 +19,16 @@ struct Clearance {
     std::int64_t end = 0;
 };
 
+/// A message that joins its partition later.
+struct DelayedMessage {
+    /// It holds that one message.
+    SegmentPtr segment;
+    Uuid id;
+    std::chrono::milliseconds delay{};
+    /// In place of the delay.
+    std::optional<Timestamp> deliverAt;
+};
+
 struct Append {
     std::uint64_t lane = 0;
     std::int64_t queueId = 0;
@@ -26,8 +36,11 @@ struct Append {
     std::vector<SegmentPtr> segments;
     /// The only groups that are to see the messages, if not all.
     std::optional<std::vector<std::string>> audience;
+    std::vector<DelayedMessage> delayed;
+    bool ignoresDedup = false;
     Clearance cleared;
 
+    /// Those of its segments, in order, and then those of its delayed messages.
     [[nodiscard]] std::vector<IdHash> hashes() const;
 };
 
@@ -41,6 +54,10 @@ struct Move {
     int failures = 0;
     std::int64_t consumed = 0;
     std::optional<std::string> error;
+    std::chrono::milliseconds wait{};
+    bool holds = false;
+    std::int64_t expired = 0;
+    bool isSifted = false;
 };
 
 struct NewDeadLetter {
@@ -51,21 +68,50 @@ struct NewDeadLetter {
     Timestamp pushedAt;
     int failures = 0;
     int deliveries = 0;
+    int redrives = 0;
     std::optional<std::string> worker;
     std::string error;
     SegmentPtr message;
 };
 
+/// A row that a message is being moved out of.
+struct SpentRow {
+    enum class Table { DeadLetters = 1, Timers, Inbox };
+
+    Table table = Table::DeadLetters;
+    std::int64_t id = 0;
+};
+
+/// It has a lease or a row.
 struct Guard {
     Uuid tenant;
     std::optional<Uuid> leaseId;
-    std::optional<std::int64_t> deadLetterId;
+    std::optional<SpentRow> row;
+};
+
+/// State that is written with a unit. sql/functions/riders.sql says what each part is.
+struct Riders {
+    Records kv;
+    Records timers;
+    Records streamState;
+    std::optional<Uuid> streamQuery;
+    std::optional<Uuid> streamPartition;
+};
+
+/// A range that the broker has looked through, and found to begin and end with messages that are
+/// to be delivered.
+struct SiftedRange {
+    std::int64_t first = 0;
+    std::int64_t end = 0;
+    /// When the first of them expires.
+    std::optional<Timestamp> until;
 };
 
 struct ClaimTarget {
     std::int64_t queueId = 0;
     std::int64_t groupId = 0;
     std::int64_t partitionId = 0;
+    std::optional<SiftedRange> sifted;
 };
 
 /// What the claims of one pop share.
@@ -84,6 +130,9 @@ struct Unit {
     std::vector<Move> moves;
     std::vector<NewDeadLetter> deadLetters;
     std::vector<Guard> guards;
+    /// They belong to `tenant`, and must outlive the unit.
+    const Riders *riders = nullptr;
+    Uuid tenant;
     std::vector<ClaimTarget> claims;
     ClaimTerms terms;
 

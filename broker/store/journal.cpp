@@ -18,6 +18,11 @@ auto decodeRows(Field array, Read read)
 
 } // namespace
 
+DeliveryCounts decodeDeliveryCounts(Field counts)
+{
+    return {decodeRows(counts, [](auto next) { return std::pair{next(), int(next())}; })};
+}
+
 JournalEntry JournalEntry::decode(Rows::Row row)
 {
     using std::chrono::microseconds;
@@ -28,17 +33,19 @@ JournalEntry JournalEntry::decode(Rows::Row row)
                        .isVoid = row["is_void"].boolean()};
     entry.appends = decodeRows(row["appends"], [](auto next) {
         return AppendOutcome{
-            Verdict(next()), std::uint64_t(next()),           next(),     next(), next(),
-            next(),          Timestamp(microseconds(next())), next() != 0};
+            Verdict(next()), std::uint64_t(next()),           next(),      next(),     next(),
+            next(),          Timestamp(microseconds(next())), next() != 0, int(next())};
     });
     entry.moves = decodeRows(row["moves"], [](auto next) {
         return MoveOutcome{Verdict(next()), next(), next(), next(), next(), next() != 0};
     });
     entry.guards = decodeRows(row["guards"], [](auto next) { return Verdict(next()); });
+    entry.riders =
+        decodeRows(row["riders"], [](auto next) { return RiderOutcome{Verdict(next())}; });
     entry.claims = decodeRows(row["claims"], [](auto next) {
-        return ClaimOutcome{Verdict(next()), next(),      next(),     next(),
-                            next(),          next(),      next(),     milliseconds(next()),
-                            next() != 0,     int(next()), int(next())};
+        return ClaimOutcome{Verdict(next()), next(),      next(),      next(),
+                            next(),          next(),      next(),      milliseconds(next()),
+                            next() != 0,     int(next()), int(next()), int(next())};
     });
     entry.changes = decodeRows(row["changes"], [](auto next) {
         return Change{Change::Kind(next()), next(), next(), next(), next(), next(), next()};
@@ -47,6 +54,12 @@ JournalEntry JournalEntry::decode(Rows::Row row)
     std::size_t claim = 0;
     for (const Field name : row["claimed_names"].elements())
         entry.claims.at(claim++).partition = name.text();
+    claim = 0;
+    for (const Field counts : row["claimed_counts"].elements())
+        entry.claims.at(claim++).deliveries = decodeDeliveryCounts(counts);
+    std::size_t rider = 0;
+    for (const Field results : row["rider_results"].elements())
+        entry.riders.at(rider++).results = results.text();
     return entry;
 }
 

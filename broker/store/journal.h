@@ -2,6 +2,7 @@
 
 // A row of laneway.journal. commit(), claim() and announce() in sql/functions/ write its arrays.
 
+#include "model/ackrule.h"
 #include "store/rows.h"
 
 #include <chrono>
@@ -17,9 +18,13 @@ enum class Verdict {
     Gone,
     Recheck, ///< Its ids need a closer look.
     Empty,
-    Leased,
+    Leased, ///< Or held, paused or backing off: more messages would change nothing.
     NotDue,
-    Spare, ///< Its pop was full without it.
+    Spare,   ///< Its pop was full without it.
+    Refused, ///< A rider's condition did not hold.
+    Paused,  ///< The whole queue or group is.
+    Limited, ///< The group has all the leases it may.
+    Sift,    ///< The broker must look at the next messages first.
 };
 
 struct AppendOutcome {
@@ -32,6 +37,7 @@ struct AppendOutcome {
     Timestamp writtenAt;
     /// Whether all the partition's earlier ids had left the dedup window.
     bool idsLapsed = false;
+    int topPriority = 0;
 };
 
 struct MoveOutcome {
@@ -55,10 +61,22 @@ struct ClaimOutcome {
     /// Until the lease expires or the messages are due.
     std::chrono::milliseconds wait{};
     bool isLeased = false;
-    int deliveries = 0;
     int failures = 0;
+    /// The highest among the messages from `first` on, and from `end` on.
+    int priority = 0;
+    int restPriority = 0;
     std::string partition;
+    /// With this delivery. Empty if it is the first of every message.
+    DeliveryCounts deliveries;
 };
+
+struct RiderOutcome {
+    Verdict verdict = Verdict::Done;
+    std::string results;
+};
+
+/// Reads a cursor's delivery_counts.
+[[nodiscard]] DeliveryCounts decodeDeliveryCounts(Field counts);
 
 /// An administrative change.
 struct Change {
@@ -81,6 +99,7 @@ struct JournalEntry {
     std::vector<AppendOutcome> appends;
     std::vector<MoveOutcome> moves;
     std::vector<Verdict> guards;
+    std::vector<RiderOutcome> riders;
     std::vector<ClaimOutcome> claims;
     std::vector<Change> changes;
 

@@ -1,5 +1,7 @@
 #include "store/segment.h"
 
+#include "model/envelope.h"
+
 #include <zstd.h>
 
 #include <algorithm>
@@ -20,10 +22,11 @@ constexpr std::size_t smallBytes = 1024;
 constexpr std::size_t mostExpandedBytes = std::size_t(1) << 30;
 
 /// A frame is the message id, then tagged fields, of which the payload is the last.
-enum Tag : char { Payload = 0, TransactionId = 1, TraceId = 2, ProducerSub = 3 };
+enum Tag : char { Payload = 0, TransactionId = 1, TraceId = 2, ProducerSub = 3, EnvelopeJson = 4 };
 
-constexpr std::array envelope{std::pair(TraceId, &Message::traceId),
-                              std::pair(ProducerSub, &Message::producerSub)};
+constexpr std::array optionalFields{std::pair(TraceId, &Message::traceId),
+                                    std::pair(ProducerSub, &Message::producerSub),
+                                    std::pair(EnvelopeJson, &Message::envelope)};
 
 void putField(std::string &out, Tag tag, std::string_view bytes)
 {
@@ -68,12 +71,24 @@ std::optional<Message> takeFrame(std::string_view &rest)
         if (tag == TransactionId)
             message.transactionId = bytes;
         // A field of a later version is passed over.
-        for (const auto &[known, member] : envelope) {
+        for (const auto &[known, member] : optionalFields) {
             if (tag == known)
                 message.*member = bytes;
         }
     }
     return std::nullopt;
+}
+
+/// Takes note of the envelope of the segment's last message.
+void noteEnvelope(Segment &segment, const Envelope &envelope)
+{
+    int &shortest = segment.shortestTtlSeconds;
+    if (envelope.ttlSeconds > 0 && (shortest == 0 || envelope.ttlSeconds < shortest))
+        shortest = envelope.ttlSeconds;
+    if (const auto priority = std::size_t(envelope.priority); priority > 0) {
+        segment.priorityEnds.resize(std::max(segment.priorityEnds.size(), priority));
+        segment.priorityEnds[priority - 1] = segment.count();
+    }
 }
 
 /// Empty if compressing does not pay.
@@ -126,13 +141,15 @@ void SegmentWriter::add(const Message &message, const IdHash &hash)
     if (message.transactionId.size() != sizeof(Uuid::Text)
         || message.transactionId != std::string_view(message.id.text()))
         putField(frames, TransactionId, message.transactionId);
-    for (const auto &[tag, member] : envelope) {
+    for (const auto &[tag, member] : optionalFields) {
         if (!(message.*member).empty())
             putField(frames, tag, message.*member);
     }
     putField(frames, Payload, message.payload);
 
     m_open.hashes.push_back(hash);
+    if (!message.envelope.empty())
+        noteEnvelope(m_open, Envelope::read(message.envelope));
     m_open.widestBytes = std::max(m_open.widestBytes, int(frames.size() - begun));
 }
 

@@ -22,6 +22,11 @@ struct Segment {
     /// The size of all its frames, and of the largest. Zero for a segment that was read back.
     int rawBytes = 0;
     int widestBytes = 0;
+    /// The shortest time to live among its messages, or zero.
+    int shortestTtlSeconds = 0;
+    /// For each priority from 1 up to its highest, how many messages there are up to and with the
+    /// last one that has it.
+    std::vector<int> priorityEnds;
 
     [[nodiscard]] int count() const { return int(hashes.size()); }
     /// The body that is cheapest to decode.

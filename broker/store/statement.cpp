@@ -82,14 +82,17 @@ void put(std::string &out, const Uuid &uuid)
     put(out, uuid.view());
 }
 
+void put(std::string &out, const Records &records)
+{
+    records.writeTo(out);
+}
+
 } // namespace pg
 
 void Records::writeTo(std::string &out) const
 {
-    // The server checks an array's element type only if both it and the expected one are built in.
-    constexpr pg::TypeId anyUserType = 16384;
     const std::size_t begun = pg::beginValue(out);
-    pg::putArrayHeader(out, anyUserType, std::size_t(m_count));
+    pg::putArrayHeader(out, pg::anyUserType, std::size_t(m_count));
     out += m_elements;
     pg::endValue(out, begun);
 }

@@ -16,6 +16,8 @@ struct Bytes {
     std::string_view data;
 };
 
+class Records;
+
 /// Values in PostgreSQL's binary format. Each is written as its length and then its bytes, which
 /// is also how arrays and records hold them.
 namespace pg {
@@ -59,6 +61,7 @@ void put(std::string &out, std::string_view text);
 void put(std::string &out, Bytes bytes);
 void put(std::string &out, Timestamp time);
 void put(std::string &out, const Uuid &uuid);
+void put(std::string &out, const Records &records);
 template <typename T>
 void put(std::string &out, const std::vector<T> &elements);
 
@@ -99,12 +102,24 @@ public:
     }
 
     [[nodiscard]] int size() const { return m_count; }
+    [[nodiscard]] std::size_t bytes() const { return m_elements.size(); }
     void writeTo(std::string &out) const;
 
 private:
     std::string m_elements;
     int m_count = 0;
 };
+
+namespace pg {
+
+/// The server checks a type id only if both it and the one it expects are built in.
+inline constexpr TypeId anyUserType = 16384;
+
+template <>
+struct Type<Records> : TypeIds<anyUserType, 0> {
+};
+
+} // namespace pg
 
 /// SQL with its own copy of its parameters. The text is prepared once on each connection, so it
 /// must be a constant: users' values go in parameters.

@@ -7,28 +7,36 @@
 -- `p_patient` does the commit first wait for them.
 --
 -- The journal's arrays have one row for each element of the argument, in order:
---   appends  verdict, lane, queue, partition, first offset, end, time in µs, ids lapsed
+--   appends  verdict, lane, queue, partition, first offset, end, time in µs, ids lapsed, top priority
 --   moves    verdict, group, partition, next offset, version, released
 --   guards   verdict
+--   riders   verdict
 --   claims   see claim()
 -- Verdicts: 0 done, 1 withheld because another part of its unit failed, 2 busy or changed,
 -- 3 its queue, group or partition is gone, 4 its ids need a closer look, 5 nothing to claim,
--- 6 leased, 7 not due yet, 8 not needed by its pop.
+-- 6 leased or otherwise stopped, 7 not due yet, 8 not needed by its pop, 9 a rider's condition
+-- failed, 10 its queue or group is paused, 11 its group has all the leases it may, 12 the broker
+-- must sift its messages.
 --
 -- The settings make every plan a chain of index probes, whatever the statistics say.
 CREATE OR REPLACE FUNCTION laneway.commit(
     p_writer_id bigint, p_seq bigint, p_patient boolean,
-    p_appends laneway.append[], p_segments laneway.new_segment[], p_moves laneway.move[],
-    p_dead_letters laneway.new_dead_letter[], p_guards laneway.guard[], p_claims laneway.claim[]
+    p_appends laneway.append[], p_segments laneway.new_segment[],
+    p_extras laneway.append_extra[], p_delayed laneway.delayed_message[], p_moves laneway.move[],
+    p_dead_letters laneway.new_dead_letter[], p_guards laneway.guard[], p_riders laneway.rider[],
+    p_claims laneway.claim[]
 ) RETURNS laneway.journal LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     v_entry laneway.journal;
     v_failed int[] := '{}';
-    v_wrote boolean := cardinality(p_appends) + cardinality(p_moves) + cardinality(p_guards) > 0;
+    v_wrote boolean := cardinality(p_appends) + cardinality(p_moves) + cardinality(p_guards)
+                       + cardinality(p_riders) > 0;
     v_appends record;
     v_moves record;
     v_guards record;
+    v_rider laneway.rider;
+    v_applied record;
     v_claims record;
 BEGIN
     IF p_patient THEN
@@ -47,12 +55,29 @@ BEGIN
         v_guards := laneway.check_guards(p_guards);
         v_failed := v_failed || v_guards.failed_units;
         v_entry.guards := v_guards.verdicts;
-        DELETE FROM laneway.dead_letters WHERE id = ANY (ARRAY(
-            SELECT g.dead_letter_id FROM unnest(p_guards) g WHERE g.unit <> ALL (v_failed)));
     END IF;
+    -- Nothing else can fail a unit now, so each rider is written as soon as it has been checked.
+    FOREACH v_rider IN ARRAY p_riders LOOP
+        IF v_rider.unit = ANY (v_failed) THEN
+            SELECT 1 AS verdict, NULL::text AS results INTO v_applied;
+        ELSE
+            SELECT * INTO v_applied FROM laneway.apply_rider(v_rider, p_patient);
+        END IF;
+        IF v_applied.verdict <> 0 THEN
+            v_failed := array_append(v_failed, v_rider.unit);
+        END IF;
+        v_entry.riders := array_append(v_entry.riders, v_applied.verdict);
+        v_entry.rider_results := array_append(v_entry.rider_results, v_applied.results);
+    END LOOP;
 
+    IF cardinality(p_guards) > 0 THEN
+        PERFORM laneway.spend_rows(p_guards, v_failed);
+    END IF;
     IF cardinality(p_appends) > 0 THEN
         v_entry.appends := laneway.write_appends(p_appends, v_appends.slots, p_segments, v_failed);
+    END IF;
+    IF cardinality(p_extras) > 0 THEN
+        PERFORM laneway.write_extras(p_appends, v_appends.slots, p_extras, p_delayed, v_failed);
     END IF;
     IF cardinality(p_moves) > 0 THEN
         v_entry.moves := laneway.write_moves(p_moves, v_moves.tids, v_failed);
@@ -64,6 +89,7 @@ BEGIN
         v_claims := laneway.claim(p_claims);
         v_entry.claims := v_claims.outcomes;
         v_entry.claimed_names := v_claims.names;
+        v_entry.claimed_counts := v_claims.counts;
         v_wrote := v_wrote OR v_claims.wrote;
     END IF;
 
@@ -93,24 +119,4 @@ BEGIN
         LATERAL (SELECT FROM laneway.cursors c
                  WHERE c.group_id = m.group_id AND c.partition_id = m.partition_id
                  FOR NO KEY UPDATE) held;
-END $$;
-
-CREATE OR REPLACE FUNCTION laneway.check_guards(
-    p_guards laneway.guard[], OUT verdicts bigint[], OUT failed_units int[]
-) LANGUAGE plpgsql AS $$
-BEGIN
-    WITH checked AS MATERIALIZED (
-        SELECT g.unit, g.ordinality, CASE
-            WHEN g.lease_id IS NOT NULL
-                THEN EXISTS (SELECT FROM laneway.leased_cursors(g.tenant, g.lease_id) c
-                             WHERE c.lease_expires_at > clock_timestamp())
-            ELSE EXISTS (SELECT FROM laneway.dead_letters d WHERE d.id = g.dead_letter_id
-                         FOR UPDATE SKIP LOCKED)
-            END AS holds
-        FROM unnest(p_guards) WITH ORDINALITY g
-    )
-    SELECT array_agg(CASE WHEN holds THEN 0 ELSE 3 END ORDER BY ordinality),
-           array_agg(unit) FILTER (WHERE NOT holds)
-    INTO verdicts, failed_units
-    FROM checked;
 END $$;

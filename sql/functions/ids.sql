@@ -94,13 +94,32 @@ BEGIN
     RETURN EXISTS (SELECT FROM laneway.find_ids(p.id, v_first, p.head, p_hashes));
 END $$;
 
+-- The delayed messages, pushed since a time and still waiting, whose ids are among `p_hashes`.
+CREATE OR REPLACE FUNCTION laneway.find_delayed(
+    p_partition_id bigint, p_since timestamptz, p_hashes bytea
+) RETURNS TABLE (id_hash bytea, message_id uuid) LANGUAGE sql STABLE AS $$
+    SELECT t.id_hash, t.message_id
+    FROM generate_series(0, length(p_hashes) / 16 - 1) i,
+    LATERAL (SELECT id_hash, message_id FROM laneway.timers
+             WHERE partition_id = p_partition_id AND created_at >= p_since
+               AND id_hash = substring(p_hashes FROM i * 16 + 1 FOR 16) LIMIT 1) t
+$$;
+
+-- Volatile for the same reason as may_repeat_ids().
+CREATE OR REPLACE FUNCTION laneway.repeats_delayed(
+    p_partition_id bigint, p_since timestamptz, p_hashes bytea
+) RETURNS boolean LANGUAGE plpgsql VOLATILE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM laneway.find_delayed(p_partition_id, p_since, p_hashes));
+END $$;
+
 -- The closer look, which takes no lock: searches each range (a null end is the head) for its own
 -- hashes, within the dedup window. The one row names what it was searched against; its
 -- partition_id is null if there is no such partition yet.
 CREATE OR REPLACE FUNCTION laneway.find_duplicates(
     p_queue_id bigint, p_partition text, p_firsts bigint[], p_ends bigint[], p_hashes bytea[]
 ) RETURNS TABLE (partition_id bigint, window_s int, tail bigint, head bigint,
-                 id_hashes bytea, offsets bigint[])
+                 id_hashes bytea, offsets bigint[], delayed_hashes bytea, delayed_ids uuid[])
 LANGUAGE plpgsql STABLE SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     p laneway.partitions;
@@ -116,6 +135,11 @@ BEGIN
         SELECT string_agg(f.id_hash, ''), array_agg(f.message_offset) INTO id_hashes, offsets
         FROM unnest(p_firsts, p_ends, p_hashes) r (first, stop, hashes),
              laneway.find_ids(p.id, greatest(r.first, v_start), least(r.stop, p.head), r.hashes) f;
+        IF p.delayed_at IS NOT NULL AND window_s > 0 THEN
+            SELECT string_agg(d.id_hash, ''), array_agg(d.message_id) INTO delayed_hashes, delayed_ids
+            FROM unnest(p_hashes) hashes,
+                 laneway.find_delayed(p.id, now() - make_interval(secs => window_s), hashes) d;
+        END IF;
     END IF;
     RETURN NEXT;
 END $$;

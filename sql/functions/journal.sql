@@ -80,8 +80,8 @@ RETURNS SETOF laneway.journal LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN QUERY
-    SELECT w, j.seq, j.written_at, j.is_void, j.appends, j.moves, NULL::bigint[], j.claims,
-           NULL::text[], j.changes
+    SELECT w, j.seq, j.written_at, j.is_void, j.appends, j.moves, NULL::bigint[],
+           NULL::bigint[], NULL::text[], j.claims, NULL::text[], NULL::bytea[], j.changes
     FROM laneway.recent_writers() w
     LEFT JOIN LATERAL (
         SELECT * FROM laneway.journal k

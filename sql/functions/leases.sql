@@ -54,3 +54,35 @@ BEGIN
                         WHERE c.group_id = held.group_id AND c.partition_id = held.partition_id));
     RETURN v_last;
 END $$;
+
+-- Counts a new lease against its group's limit. Returns null if it may be granted, and otherwise
+-- the claim's verdict. `p_unwritten` were granted by this commit and are on no cursor yet.
+CREATE OR REPLACE FUNCTION laneway.admit_lease(
+    p_tenant uuid, p_group_id bigint, p_lease_id uuid, p_unwritten uuid[]
+) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    c_busy CONSTANT int := 2;
+    c_limited CONSTANT int := 11;
+    v_most int;
+    v_ids uuid[];
+BEGIN
+    SELECT max_leases, lease_ids INTO v_most, v_ids FROM laneway.groups
+    WHERE id = p_group_id FOR NO KEY UPDATE SKIP LOCKED;
+    IF NOT FOUND THEN
+        RETURN c_busy;
+    ELSIF p_lease_id = ANY (v_ids) THEN
+        RETURN NULL;
+    END IF;
+    IF cardinality(v_ids) >= v_most OR cardinality(v_ids) % 32 = 0 THEN
+        v_ids := ARRAY(
+            SELECT id FROM unnest(v_ids) id
+            WHERE id = ANY (p_unwritten) OR EXISTS (
+                SELECT FROM laneway.leased_cursors(p_tenant, id) c
+                WHERE c.group_id = p_group_id AND c.lease_expires_at > clock_timestamp()));
+    END IF;
+    IF cardinality(v_ids) >= v_most THEN
+        RETURN c_limited;
+    END IF;
+    UPDATE laneway.groups SET lease_ids = v_ids || p_lease_id WHERE id = p_group_id;
+    RETURN NULL;
+END $$;

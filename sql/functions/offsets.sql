@@ -6,6 +6,11 @@ RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
     SELECT (date_part('epoch', p_time - '1970-01-01 00:00:00+00'::timestamptz) * 1000000)::bigint
 $$;
 
+CREATE OR REPLACE FUNCTION laneway.after(p_time timestamptz, p_ms bigint)
+RETURNS timestamptz LANGUAGE sql STABLE AS $$
+    SELECT p_time + p_ms * interval '1 ms'
+$$;
+
 -- The segments that hold any offset from `p_first` to just before `p_end`, in no set order.
 CREATE OR REPLACE FUNCTION laneway.segments_in(p_partition_id bigint, p_first bigint, p_end bigint)
 RETURNS SETOF laneway.segments LANGUAGE sql STABLE AS $$

@@ -7,6 +7,8 @@ CREATE OR REPLACE FUNCTION laneway.group_position(
     g laneway.groups, p laneway.partitions, p_cursor bigint
 ) RETURNS bigint LANGUAGE sql STABLE AS $$
     SELECT CASE
+        WHEN p.name NOT LIKE g.partition_like AND (p_cursor IS NOT NULL OR g.mode IS NOT NULL)
+            THEN p.head
         WHEN p_cursor >= p.addressed_end THEN greatest(p_cursor, p.tail)
         WHEN p_cursor IS NOT NULL
             THEN laneway.skip_foreign(p.id, g.name, greatest(p_cursor, p.tail))
@@ -53,7 +55,8 @@ $$;
 -- One page of a queue's partitions, by name, from `p_from` on: those where a group has messages
 -- to finish, and then the page's last one whatever its state, so that the caller can go on.
 CREATE OR REPLACE FUNCTION laneway.scan_backlog(p_group_id bigint, p_from text, p_limit int)
-RETURNS TABLE (partition_id bigint, next_offset bigint, head bigint, version bigint, resume_at text)
+RETURNS TABLE (partition_id bigint, next_offset bigint, head bigint, version bigint, priority int,
+               resume_at text)
 LANGUAGE plpgsql STABLE SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
 DECLARE
     g laneway.groups;
@@ -64,9 +67,10 @@ BEGIN
     END IF;
     RETURN QUERY
     SELECT page.id, page.next, page.head, page.version,
+           laneway.top_priority(page.priority_ends, page.next),
            CASE WHEN page.place = p_limit THEN page.name END
     FROM (
-        SELECT p.id, p.name, p.head, coalesce(c.version, 0) AS version,
+        SELECT p.id, p.name, p.head, p.priority_ends, coalesce(c.version, 0) AS version,
                laneway.group_position(g, p, c.next_offset) AS next,
                row_number() OVER (ORDER BY p.name ROWS UNBOUNDED PRECEDING) AS place
         FROM laneway.partitions p

@@ -36,6 +36,11 @@ BEGIN
           (coalesce(p_namespace, q.namespace), coalesce(p_task, q.task),
            p_defaults || q.options || p_changes)
     RETURNING * INTO v_queue;
+    IF (v_queue.options -> 'retryBackoffMaxMs')::int < (v_queue.options -> 'retryBackoffMs')::int THEN
+        RAISE 'retryBackoffMaxMs (%) must not be below retryBackoffMs (%)',
+            v_queue.options -> 'retryBackoffMaxMs', v_queue.options -> 'retryBackoffMs'
+            USING ERRCODE = 'LW400';
+    END IF;
     -- Applications configure their queues at every start; only a change costs brokers a rescan.
     IF FOUND THEN
         PERFORM laneway.announce('queue_changed', v_queue.id);

@@ -121,8 +121,8 @@ BEGIN
     RETURN CASE WHEN v_deleted = p_limit THEN '' END;
 END $$;
 
--- Removes partitions that have been empty and idle for `p_idle_s`, unless a dead letter or a
--- remembered id still names them.
+-- Removes partitions that have been empty and idle for `p_idle_s`, unless they are paused or a dead
+-- letter, remembered id or delayed message still names them.
 CREATE OR REPLACE FUNCTION laneway.remove_idle_partitions(p_after text, p_limit int, p_idle_s bigint)
 RETURNS text LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
@@ -135,9 +135,12 @@ BEGIN
         DELETE FROM laneway.partitions WHERE id = ANY (ARRAY(
             SELECT p.id FROM laneway.partitions p
             WHERE p.id > v_after AND p.id <= coalesce(v_last, 9223372036854775807)
-              AND p.tail = p.head AND p.newest_at < now() - make_interval(secs => p_idle_s)
+              AND NOT p.paused AND p.tail = p.head
+              AND p.newest_at < now() - make_interval(secs => p_idle_s)
               AND NOT EXISTS (SELECT FROM laneway.dead_letters WHERE partition_id = p.id)
               AND NOT EXISTS (SELECT FROM laneway.spent_ids WHERE partition_id = p.id)
+              AND NOT EXISTS (SELECT FROM laneway.timers
+                              WHERE partition_id = p.id AND id_hash IS NOT NULL)
             FOR UPDATE SKIP LOCKED))
         RETURNING id, queue_id
     )

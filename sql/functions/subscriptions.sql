@@ -1,9 +1,12 @@
 -- Where groups start. `p_mode` is 'new', 'all' or 'timestamp', and only the last has `p_from`.
+-- A pop that has waited for `p_waited_ms` misses nothing in a queue or partition made meanwhile.
 
 -- Gives a group its subscription to a queue unless it has one, and returns the group's key, or
--- null if the queue is gone. A 'new' one starts at `p_from` if that is given.
+-- null if the queue is gone. A 'new' one starts at `p_from` if that is given. A filter counts only
+-- with a new subscription.
 CREATE OR REPLACE FUNCTION laneway.subscribe(
-    p_queue_id bigint, p_group text, p_mode text, p_from timestamptz
+    p_queue_id bigint, p_group text, p_mode text, p_from timestamptz,
+    p_header_filter text, p_partition_pattern text, p_partition_like text, p_waited_ms bigint
 ) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     v_now CONSTANT timestamptz := clock_timestamp();
@@ -15,14 +18,22 @@ BEGIN
         RETURN v_id;
     END IF;
     -- The lock keeps the queue's deletion from missing this group.
-    INSERT INTO laneway.groups AS g (queue_id, name, mode, subscribed_at, start_at)
+    INSERT INTO laneway.groups AS g (queue_id, name, mode, subscribed_at, start_at,
+                                     header_filter, partition_pattern, partition_like)
     SELECT q.id, p_group, p_mode, v_now,
-           CASE WHEN p_mode = 'all' THEN 'epoch' ELSE coalesce(p_from, v_now) END
-    FROM (SELECT id FROM laneway.queues WHERE id = p_queue_id FOR KEY SHARE) q
+           CASE WHEN p_mode = 'all' THEN 'epoch'
+                WHEN p_from IS NOT NULL THEN p_from
+                WHEN q.created_at > laneway.after(now(), -p_waited_ms) THEN q.created_at
+                ELSE v_now END,
+           p_header_filter, p_partition_pattern, p_partition_like
+    FROM (SELECT id, created_at FROM laneway.queues WHERE id = p_queue_id FOR KEY SHARE) q
     ON CONFLICT (queue_id, name) DO UPDATE
     SET mode = coalesce(g.mode, excluded.mode),
         subscribed_at = coalesce(g.subscribed_at, excluded.subscribed_at),
-        start_at = coalesce(g.start_at, excluded.start_at)
+        start_at = coalesce(g.start_at, excluded.start_at),
+        header_filter = coalesce(g.header_filter, excluded.header_filter),
+        partition_pattern = coalesce(g.partition_pattern, excluded.partition_pattern),
+        partition_like = coalesce(g.partition_like, excluded.partition_like)
     RETURNING id INTO v_id;
 
     -- Partitions that the group waited for by name keep the start that it asked for then.
@@ -69,7 +80,8 @@ $$;
 
 -- Subscribes a group to every queue that matches a filter ('' matches any).
 CREATE OR REPLACE FUNCTION laneway.discover(
-    p_tenant uuid, p_namespace text, p_task text, p_group text, p_mode text, p_from timestamptz
+    p_tenant uuid, p_namespace text, p_task text, p_group text, p_mode text, p_from timestamptz,
+    p_header_filter text, p_partition_pattern text, p_partition_like text
 ) RETURNS TABLE (queue_id bigint, queue_name text, options text, group_id bigint)
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -77,7 +89,9 @@ BEGIN
         p_from := laneway.early_start(p_tenant, p_group, 'discovery', p_namespace, p_task, now());
     END IF;
     RETURN QUERY
-    SELECT q.id, q.name::text, q.options::text, laneway.subscribe(q.id, p_group, p_mode, p_from)
+    SELECT q.id, q.name::text, q.options::text,
+           laneway.subscribe(q.id, p_group, p_mode, p_from, p_header_filter, p_partition_pattern,
+                             p_partition_like, 0)
     FROM (SELECT * FROM laneway.queues
           WHERE tenant = p_tenant AND p_namespace IN ('', namespace) AND p_task IN ('', task)
           ORDER BY id) q;
@@ -86,7 +100,8 @@ END $$;
 -- Gives a group a place in one partition, without a subscription. No row if there is no such
 -- partition.
 CREATE OR REPLACE FUNCTION laneway.open_partition(
-    p_tenant uuid, p_queue text, p_partition text, p_group text, p_mode text, p_from timestamptz
+    p_tenant uuid, p_queue text, p_partition text, p_group text, p_mode text, p_from timestamptz,
+    p_waited_ms bigint
 ) RETURNS TABLE (queue_id bigint, partition_id bigint, group_id bigint) LANGUAGE plpgsql AS $$
 #variable_conflict use_column
 DECLARE
@@ -116,7 +131,9 @@ BEGIN
         SELECT FROM laneway.cursors WHERE group_id = g.id AND partition_id = p.id
     ) THEN
         INSERT INTO laneway.cursors (group_id, partition_id, next_offset)
-        VALUES (g.id, p.id, laneway.offset_at(p, coalesce(v_early, v_start_at)))
+        VALUES (g.id, p.id, laneway.offset_at(p, coalesce(v_early, p_from,
+            CASE WHEN p.created_at > laneway.after(now(), -p_waited_ms) THEN p.created_at END,
+            v_start_at)))
         ON CONFLICT DO NOTHING;
     END IF;
     RETURN QUERY SELECT p.queue_id, p.id, g.id;

@@ -29,6 +29,10 @@ CREATE TABLE laneway.queues (
     dedup_window_s int GENERATED ALWAYS AS ((options ->> 'dedupWindowSeconds')::int) STORED,
     delay_s int GENERATED ALWAYS AS (greatest((options ->> 'delayedProcessing')::int, 0)) STORED,
     window_s int GENERATED ALWAYS AS (greatest((options ->> 'windowBuffer')::int, 0)) STORED,
+    max_deliveries int GENERATED ALWAYS AS (coalesce((options ->> 'maxDeliveries')::int, 0)) STORED,
+    paused boolean NOT NULL DEFAULT false,
+    -- Whether a message with a time to live was ever pushed to it.
+    has_expiry boolean NOT NULL DEFAULT false,
     UNIQUE (tenant, name)
 );
 
@@ -40,6 +44,8 @@ CREATE TABLE laneway.partitions (
     head bigint NOT NULL DEFAULT 0,
     -- The end of the last segment that has an audience.
     addressed_end bigint NOT NULL DEFAULT 0,
+    -- The end of the last segment with a message that can expire.
+    expiring_end bigint NOT NULL DEFAULT 0,
     stored_bytes bigint NOT NULL DEFAULT 0,
     segment_count bigint NOT NULL DEFAULT 0,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -47,9 +53,14 @@ CREATE TABLE laneway.partitions (
     oldest_at timestamptz,
     -- When the last message was written, even if it is gone. It never falls.
     newest_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- When a delayed message was last pushed to it.
+    delayed_at timestamptz,
     -- No retained message is larger, so most claims can bound a reply without reading segments.
     widest_bytes int NOT NULL DEFAULT 0,
+    paused boolean NOT NULL DEFAULT false,
     name text COLLATE "C" NOT NULL,
+    -- For each priority from 1 up, the offset after the last message that has it.
+    priority_ends bigint[],
     UNIQUE (queue_id, name)
 ) WITH (fillfactor = 50, vacuum_truncate = off,
         autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 2000);
@@ -99,9 +110,20 @@ CREATE TABLE laneway.groups (
     start_at timestamptz,
     mode text CHECK (mode IN ('new', 'all', 'timestamp')),
     name text COLLATE "C" NOT NULL,
+    paused boolean NOT NULL DEFAULT false,
+    -- A paused group starts by itself at this time, or when its lag reaches this depth.
+    resume_at timestamptz,
+    resume_at_depth bigint,
+    max_leases int,
+    -- While there is a limit: every live lease of the group, and some that have ended.
+    lease_ids uuid[] NOT NULL DEFAULT '{}',
+    -- Its filter: see broker/model/messagefilter.h.
+    header_filter text,
+    partition_pattern text,
+    partition_like text,
     UNIQUE (queue_id, name),
     CHECK (num_nulls(subscribed_at, start_at, mode) IN (0, 3))
-);
+) WITH (fillfactor = 50);
 
 -- Where a group first asked to start in something that might not exist yet: one partition,
 -- or the queues that match a discovery filter ('' matches any).
@@ -131,12 +153,19 @@ CREATE TABLE laneway.cursors (
     lease_expires_at timestamptz,
     not_before timestamptz,
     stop_offset bigint,
-    -- Claims since the cursor last moved, and failures charged against the retry limit.
-    deliveries int NOT NULL DEFAULT 0,
+    -- Messages that it passed over because they had expired.
+    expired bigint NOT NULL DEFAULT 0,
+    -- An offset that is known to pass the group's filter.
+    sifted_offset bigint,
+    -- Failures charged against the retry limit.
     failures int NOT NULL DEFAULT 0,
     -- Set by a seek and cleared by the next claim: a late ack must not undo the seek.
     fenced boolean NOT NULL DEFAULT false,
     held boolean NOT NULL DEFAULT false,
+    paused boolean NOT NULL DEFAULT false,
+    -- Pairs of a batch's end and how many batches had it, the highest end first. A message was
+    -- delivered as often as batches ended beyond it.
+    delivery_counts bigint[],
     last_error bytea,
     PRIMARY KEY (group_id, partition_id)
 ) WITH (fillfactor = 50, vacuum_truncate = off,
@@ -164,6 +193,8 @@ CREATE TABLE laneway.dead_letters (
     failed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     failures int NOT NULL,
     deliveries int NOT NULL,
+    -- How often a shovel had sent the message round again.
+    redrives int NOT NULL DEFAULT 0,
     key_id smallint,
     group_name text COLLATE "C" NOT NULL,
     worker text,
@@ -213,8 +244,11 @@ CREATE TABLE laneway.journal (
     appends bigint[],
     moves bigint[],
     guards bigint[],
+    riders bigint[],
+    rider_results text[],
     claims bigint[],
     claimed_names text[],
+    claimed_counts bytea[],
     changes bigint[],
     PRIMARY KEY (writer_id, seq)
 ) WITH (toast_tuple_target = 8160, vacuum_truncate = off,

@@ -11,12 +11,15 @@ CREATE TYPE laneway.append AS (
     segment_count int,
     stored_bytes bigint,
     widest_bytes int,
+    top_priority int,
     audience text[],
+    ignores_dedup boolean,
     -- The broker knows that none of the ids is among that partition's messages before
     -- `cleared_end`, for a dedup window of that length.
     cleared_partition_id bigint,
     cleared_window_s int,
     cleared_end bigint,
+    -- Those of its segments, and then those of its delayed messages.
     id_hashes bytea
 );
 
@@ -26,6 +29,26 @@ CREATE TYPE laneway.new_segment AS (
     skip int,
     message_count int,
     raw_bytes int,
+    top_priority int,
+    shortest_ttl_s int,
+    body bytea
+);
+
+-- What few appends have, kept apart so that the others do not pay for it. The ends count from the
+-- append's first message; zero is none.
+CREATE TYPE laneway.append_extra AS (
+    append int,
+    expiring_end int,
+    priority_ends int[],
+    has_delayed boolean
+);
+
+CREATE TYPE laneway.delayed_message AS (
+    append int,
+    message_id uuid,
+    delay_ms bigint,
+    deliver_at timestamptz,
+    id_hash bytea,
     body bytea
 );
 
@@ -52,7 +75,11 @@ CREATE TYPE laneway.move AS (
     releases boolean,
     failures int,
     consumed bigint,
-    error bytea
+    error bytea,
+    wait_ms bigint,
+    holds boolean,
+    expired bigint,
+    is_sifted boolean
 );
 
 CREATE TYPE laneway.new_dead_letter AS (
@@ -64,6 +91,7 @@ CREATE TYPE laneway.new_dead_letter AS (
     pushed_at timestamptz,
     failures int,
     deliveries int,
+    redrives int,
     worker text,
     id_hash bytea,
     signature text,
@@ -71,20 +99,26 @@ CREATE TYPE laneway.new_dead_letter AS (
     body bytea
 );
 
--- A condition on a unit: a lease must be live, or a dead letter must exist and is then deleted.
+-- A condition on a unit: a lease must be live, or a row must exist and is then deleted.
 CREATE TYPE laneway.guard AS (
     unit int,
     tenant uuid,
     lease_id uuid,
-    dead_letter_id bigint
+    -- 1 dead_letters, 2 timers, 3 inbox.
+    row_table int,
+    row_id bigint
 );
 
 -- One partition that a pop may take messages from. Its unit is the pop.
 CREATE TYPE laneway.claim AS (
     unit int,
-    queue_id bigint,
     group_id bigint,
     partition_id bigint,
+    -- If the end is set: the range to take, which the broker has looked through, and until when
+    -- none of its messages has expired.
+    sifted_first bigint,
+    sifted_end bigint,
+    sifted_until timestamptz,
     -- For the whole pop, and alike in all its claims from here on.
     batch int,
     max_partitions int,
@@ -111,6 +145,8 @@ CREATE TYPE laneway.claim_outcome AS (
     worker text,
     -- When the lease expires, or the messages are due.
     until timestamptz,
-    deliveries int,
-    failures int
+    failures int,
+    priority int,
+    rest_priority int,
+    delivery_counts bigint[]
 );

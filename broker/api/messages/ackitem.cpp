@@ -1,5 +1,6 @@
 #include "api/messages/ackitem.h"
 
+#include "api/messages/envelopeinput.h"
 #include "model/limits.h"
 #include "model/names.h"
 #include "model/text.h"
@@ -19,6 +20,10 @@ AckItem AckItem::read(Fields &fields)
     }
     if (const std::string_view error = fields.text("error").value_or(""); !error.empty())
         item.ack.error = clipped(error, limits::errorBytes);
+    if (item.ack.status == AckStatus::Failed || item.ack.status == AckStatus::Retry)
+        item.ack.delay = readDelay(fields);
+    else if (!fields["delayMs"].isAbsent())
+        fields.refuse("delayMs", "needs a status of failed or retry");
     return item;
 }
 
@@ -43,6 +48,8 @@ void AckItem::writeEffect(JsonWriter &json, AckEffect effect) const
     json.field("dlq", effect == AckEffect::DeadLettered);
     if (effect == AckEffect::Dropped)
         json.field("dropped", true);
+    if (effect == AckEffect::Held)
+        json.field("held", true);
     if (unknownStatus) {
         json.field("warning",
                    "status `" + clipped(*unknownStatus, 40)

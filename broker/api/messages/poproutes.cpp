@@ -40,6 +40,17 @@ void readTerms(const Call &call, Parameters &parameters, PopRequest &pop)
         parameters.refuse(subscription.error().message);
 }
 
+Result<MessageFilter> parseFilter(std::string_view text, PopRequest::Route route)
+{
+    if (route == PopRequest::Route::Partition)
+        return Error::invalid(
+            "filter belongs to a subscription, which the partition route does not make");
+    const Result<JsonDocument> document = JsonDocument::parse(text);
+    if (!document)
+        return Error::invalid("filter: " + document.error().message);
+    return MessageFilter::parse(document->root());
+}
+
 void writeOptional(JsonWriter &json, std::string_view key, std::string_view text)
 {
     text.empty() ? json.field(key, nullptr) : json.field(key, text);
@@ -73,6 +84,8 @@ Result<Reply> render(const Call &call, const Delivery &delivery, std::string_vie
         JsonWriter shared;
         std::optional<Timestamp> sharedTime;
         const auto write = [&](const Message &message, std::int64_t offset, Timestamp writtenAt) {
+            if (!part.offsets.empty() && !std::ranges::binary_search(part.offsets, offset))
+                return;
             if (offset == part.span.first) {
                 const std::size_t each = std::min<std::size_t>(message.payload.size(), 4096) + 450;
                 json.reserve(json.size() + each * std::size_t(part.span.end - offset));
@@ -80,15 +93,17 @@ Result<Reply> render(const Call &call, const Delivery &delivery, std::string_vie
             if (std::exchange(sharedTime, writtenAt) != writtenAt) {
                 shared = address;
                 shared.field("createdAt", formatTime(writtenAt, Fraction::Micros))
-                    .field("queue", part.queue)
-                    .field("deliveryAttempt", part.attempt);
+                    .field("queue", part.queue);
             }
             json.beginObject()
                 .field("id", message.id)
                 .field("transactionId", message.transactionId)
                 .field("data", RawJson{message.payload})
                 .field("offset", offset)
+                .field("deliveryAttempt", std::max(part.deliveries.of(offset), 1))
                 .fields(shared);
+            if (message.envelope.size() > 2)
+                json.value(RawJson{message.envelope.substr(1, message.envelope.size() - 2)});
             writeOptional(json, "traceId", message.traceId);
             writeOptional(json, "producerSub", message.producerSub);
             json.endObject();
@@ -119,6 +134,12 @@ QCoro::Task<Result<Reply>> pop(const Call &call)
     readTerms(call, parameters, request);
     if (!parameters)
         co_return parameters.error();
+    if (const std::optional<std::string_view> text = parameters.text("filter")) {
+        Result<MessageFilter> filter = parseFilter(*text, route);
+        if (!filter)
+            co_return filter.error();
+        request.filter = std::move(*filter);
+    }
 
     const Result<Delivery> delivery = co_await call.engine.pop(request);
     if (!delivery)

@@ -4,49 +4,89 @@
 #include "model/names.h"
 #include "model/text.h"
 
+#include <QCryptographicHash>
+
 #include <algorithm>
 
 namespace laneway {
 namespace {
 
+/// The members that nearly every item has, found in one pass. Most have no others.
+struct Members {
+    JsonValue queue;
+    JsonValue partition;
+    JsonValue transactionId;
+    JsonValue payload;
+    bool hasOthers = false;
+
+    explicit Members(const Fields &fields)
+    {
+        for (const JsonValue member : fields.object()) {
+            const std::string_view name = member.name();
+            if (name == "queue")
+                queue = member;
+            else if (name == "partition")
+                partition = member;
+            else if (name == "transactionId")
+                transactionId = member;
+            else if (name == "payload")
+                payload = member;
+            else
+                hasOthers = true;
+        }
+    }
+};
+
 /// Clients match the words of this refusal.
-bool refusesControlCharacters(Fields &fields)
+bool refusesControlCharacters(const Members &members, Input &input)
 {
-    for (const std::string_view field : {"queue", "partition", "transactionId"}) {
-        if (hasControlCharacter(fields[field].text())) {
-            fields.input().refuse("bad body: control characters are not allowed in queue, "
-                                  "partition or transactionId");
+    for (const JsonValue value : {members.queue, members.partition, members.transactionId}) {
+        if (hasControlCharacter(value.text())) {
+            input.refuse("bad body: control characters are not allowed in queue, partition or "
+                         "transactionId");
             return true;
         }
     }
     return false;
 }
 
-std::optional<std::string_view> readTransactionId(Fields &fields)
+std::optional<std::string_view> readTransactionId(JsonValue id, Fields &fields)
 {
-    const std::optional<std::string_view> id = fields.text("transactionId");
-    if (id && id->size() > limits::transactionIdBytes) {
+    if (!id.isString())
+        return fields.text("transactionId");
+    if (id.text().size() > limits::transactionIdBytes) {
         fields.refuse("transactionId",
                       "exceeds the " + std::to_string(limits::transactionIdBytes) + "-byte limit");
-    } else if (id && fields["transactionId"].hasUnpairedSurrogate()) {
+    } else if (id.hasUnpairedSurrogate()) {
         fields.refuse("transactionId", "holds an unpaired surrogate");
     }
-    return id;
+    return id.text();
 }
 
 } // namespace
 
 void PushItems::read(Fields &fields)
 {
-    if (refusesControlCharacters(fields))
+    const Members members(fields);
+    if (refusesControlCharacters(members, fields.input()))
         return;
     const bool isInTransaction = m_dialect == Dialect::Transaction;
     const std::optional<std::string_view> queue = fields.name("queue");
     const std::string_view partition = fields.name("partition").value_or(defaultPartition);
-    const std::optional<std::string_view> transactionId = readTransactionId(fields);
+    const std::optional<std::string_view> transactionId =
+        readTransactionId(members.transactionId, fields);
     Message message{.id = m_items.empty() ? mintId() : mintNextId(),
-                    .payload = fields["payload"].raw(),
-                    .traceId = fields.name("traceId").value_or("")};
+                    .payload = members.payload.raw()};
+    const EnvelopeInput *envelope = nullptr;
+    if (members.hasOthers) {
+        // SDKs expect a trace id never to fail a push, so one that is of no use is dropped.
+        if (const std::string_view traceId = fields["traceId"].text(); !nameFault(traceId))
+            message.traceId = traceId;
+        if (EnvelopeInput given = EnvelopeInput::read(fields); !given.json.empty()) {
+            envelope = &m_envelopes.emplace_back(std::move(given));
+            message.envelope = envelope->json;
+        }
+    }
 
     if (isInTransaction) {
         if (message.payload.empty())
@@ -61,13 +101,40 @@ void PushItems::read(Fields &fields)
     if (!queue || !fields.input())
         return;
 
-    if (transactionId && (!transactionId->empty() || !isInTransaction))
+    const bool hasOwnId = transactionId && (!transactionId->empty() || !isInTransaction);
+    if (hasOwnId)
         message.transactionId = *transactionId;
     else
         message.transactionId = m_minted.emplace_back(message.id.text());
     const std::size_t push = partitionIndex(*queue, partition);
     m_partitions[push].items.push_back(m_items.size());
-    m_items.push_back({*queue, message, IdHash::of(message.transactionId), push});
+    m_items.push_back({*queue, message, IdHash::of(message.transactionId), push, std::nullopt,
+                       envelope, !hasOwnId});
+}
+
+QCoro::Task<Result<>> PushItems::applyContentIds(const Call &call)
+{
+    if (m_minted.empty())
+        co_return Done{};
+    std::map<std::string_view, bool> wantsContentIds;
+    for (Item &item : m_items) {
+        if (!item.hasMintedId)
+            continue;
+        if (!wantsContentIds.contains(item.queue)) {
+            const Result<bool> wants =
+                co_await call.engine.dedupsByContent(call.tenant, std::string(item.queue));
+            if (!wants)
+                co_return wants.error();
+            wantsContentIds.emplace(item.queue, *wants);
+        }
+        if (wantsContentIds[item.queue]) {
+            const QByteArray digest =
+                QCryptographicHash::hash(item.message.payload, QCryptographicHash::Sha256);
+            item.message.transactionId = m_contentIds.emplace_back(digest.toHex().toStdString());
+            item.hash = IdHash::of(item.message.transactionId);
+        }
+    }
+    co_return Done{};
 }
 
 std::size_t PushItems::partitionIndex(std::string_view queue, std::string_view name)
@@ -107,12 +174,22 @@ std::vector<PartitionPush> PushItems::encode()
     SegmentWriter writer;
     for (const Partition &partition : m_partitions) {
         markRepeats(partition);
+        PartitionPush &push = pushes.emplace_back(
+            PartitionPush{std::string(partition.queue), std::string(partition.name)});
         for (const std::size_t index : partition.items) {
-            if (const Item &item = m_items[index]; !item.repeats)
+            const Item &item = m_items[index];
+            if (item.repeats)
+                continue;
+            if (item.envelope == nullptr || !item.envelope->isDelayed()) {
                 writer.add(item.message, item.hash);
+                continue;
+            }
+            SegmentWriter alone;
+            alone.add(item.message, item.hash);
+            push.delayed.push_back({alone.finish().front(), item.message.id, item.envelope->delay,
+                                    item.envelope->deliverAt});
         }
-        pushes.push_back(
-            {std::string(partition.queue), std::string(partition.name), writer.finish()});
+        push.segments = writer.finish();
     }
     return pushes;
 }

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "api/input.h"
+#include "api/messages/envelopeinput.h"
 #include "engine/requests.h"
 
-#include <deque>
+#include <list>
 #include <map>
 
 namespace laneway {
@@ -23,6 +24,9 @@ public:
         std::size_t push = 0;
         /// The earlier item of this request that has the same partition and transaction id.
         std::optional<std::size_t> repeats;
+        /// Null if it has none.
+        const EnvelopeInput *envelope = nullptr;
+        bool hasMintedId = false;
     };
 
     explicit PushItems(Dialect dialect) : m_dialect(dialect) {}
@@ -31,6 +35,9 @@ public:
     void read(Fields &fields);
 
     [[nodiscard]] const std::vector<Item> &items() const { return m_items; }
+    /// Gives the items that came without a transaction id one made from their payload, where their
+    /// queue asks for that. Call it after the last item and before encode().
+    QCoro::Task<Result<>> applyContentIds(const Call &call);
     /// Call it once, after the last item.
     [[nodiscard]] std::vector<PartitionPush> encode();
     /// The queue and partition of one of those.
@@ -51,7 +58,9 @@ private:
     std::vector<Partition> m_partitions;
     std::map<std::pair<std::string_view, std::string_view>, std::size_t> m_indexes;
     /// The text of the transaction ids that were minted.
-    std::deque<Uuid::Text> m_minted;
+    std::list<Uuid::Text> m_minted;
+    std::list<std::string> m_contentIds;
+    std::list<EnvelopeInput> m_envelopes;
 };
 
 } // namespace laneway

@@ -73,6 +73,8 @@ QCoro::Task<Result<Reply>> push(const Call &call)
     }
     if (!input)
         co_return input.error();
+    if (const Result<> named = co_await pushed.applyContentIds(call); !named)
+        co_return named.error();
 
     const std::vector<PushOutcome> outcomes =
         co_await call.engine.push(call.tenant, pushed.encode());

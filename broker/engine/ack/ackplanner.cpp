@@ -1,7 +1,6 @@
 #include "engine/ack/ackplanner.h"
 
 #include "engine/support/keys.h"
-#include "model/queueoptions.h"
 
 #include <algorithm>
 
@@ -40,10 +39,11 @@ std::vector<PlacedAck> placeInBatch(const CursorState &state, const std::vector<
     return placed;
 }
 
-std::optional<AckOutcome::Refusal> refusalOf(const CursorState &state, const AckSet &set)
+std::optional<AckOutcome::Refusal> refusalOf(const CursorState &state, const AckSet &set,
+                                             bool isFenced)
 {
-    if (set.leaseIds.empty())
-        return state.isFenced ? std::optional(AckOutcome::Refusal::AfterSeek) : std::nullopt;
+    if (set.leaseIds.empty() && !set.cycle)
+        return isFenced ? std::optional(AckOutcome::Refusal::AfterSeek) : std::nullopt;
     if (!state.liveLease || std::ranges::find(set.leaseIds, *state.liveLease) == set.leaseIds.end())
         return AckOutcome::Refusal::BadLease;
     return std::nullopt;
@@ -55,19 +55,28 @@ AckPlan planOf(const CursorState &state, const AckSet &set, AckDecision decision
     AckPlan plan;
     plan.outcome.effects = std::move(decision.effects);
     plan.outcome.isLeaseReleased = state.cursor.batchEnd && !after.batchEnd;
-    if (after == state.cursor)
+    plan.outcome.moved = after.next - state.cursor.next;
+    // A cycle that moves nothing still needs its lease checked in the commit.
+    if (after == state.cursor && !set.cycle)
         return plan;
-    plan.move = {.groupId = state.groupId,
-                 .partitionId = state.partitionId,
-                 .version = state.version,
-                 .needsLiveLease = !set.leaseIds.empty(),
-                 .next = after.next,
-                 .releases = !after.batchEnd,
-                 .failures = after.failures,
-                 .consumed = after.next - state.cursor.next};
+    plan.move = state.moveTo(after);
+    plan.move->needsLiveLease = !set.leaseIds.empty();
     if (!set.leaseIds.empty())
         plan.checkedLease = state.liveLease;
     return plan;
+}
+
+/// Only for a cursor with an outstanding batch.
+AckDecision decideCycle(const Cursor &cursor, const AckSet::Cycle &cycle)
+{
+    const std::int64_t end = std::max(cursor.batchEnd.value_or(0), cursor.next);
+    if (!cycle.completes)
+        return {{.next = cursor.next, .failures = cursor.failures}};
+    if (cycle.releases)
+        return {{.next = end}};
+    const std::int64_t next =
+        cursor.next + std::clamp<std::int64_t>(cycle.count, 0, end - cursor.next);
+    return {{next, cursor.batchEnd, cursor.failures}};
 }
 
 /// The signal's own error, or else the first that came with any ack that is not completed.
@@ -97,24 +106,26 @@ AckPlanner::AckPlanner(Context &context, SegmentCache &segments)
 
 void AckPlanner::rememberLease(CursorState state)
 {
-    const std::uint64_t key = cursorKey(state.partitionId, state.group);
-    const std::size_t bytes = bytesOf(state.batch).size() + state.group.size();
+    const std::uint64_t key = cursorKey(state.address.partitionId, state.address.group);
+    const std::size_t bytes = bytesOf(state.batch).size() + state.address.group.size();
     m_leased.put(key, std::move(state), bytes);
 }
 
 std::optional<AckPlan> AckPlanner::planFromMemory(const Uuid &tenant, const AckSet &set)
 {
     const CursorState *state = m_leased.find(cursorKey(set.partitionId, set.group));
-    if (state == nullptr || state->tenant != tenant || state->partitionId != set.partitionId
-        || state->group != set.group || refusalOf(*state, set))
+    if (state == nullptr || state->address != CursorAddress{tenant, set.partitionId, set.group}
+        || refusalOf(*state, set, false))
         return std::nullopt;
+    if (set.cycle)
+        return planOf(*state, set, decideCycle(state->cursor, *set.cycle));
     const std::vector<PlacedAck> placed = placeInBatch(*state, set.acks);
     const auto isPlain = [](const PlacedAck &ack) {
         return ack.offset && ack.status == AckStatus::Completed;
     };
     if (!std::ranges::all_of(placed, isPlain))
         return std::nullopt;
-    return planOf(*state, set, decideAcks(state->cursor, state->policy, placed));
+    return planOf(*state, set, decideAcks(state->cursor, RetryPolicy(), placed));
 }
 
 QCoro::Task<Result<AckPlan>> AckPlanner::plan(Uuid tenant, const AckSet &set, Source source)
@@ -124,36 +135,69 @@ QCoro::Task<Result<AckPlan>> AckPlanner::plan(Uuid tenant, const AckSet &set, So
             co_return std::move(*plan);
     }
 
-    Result<std::optional<CursorState>> found = co_await read(tenant, set);
+    const CursorAddress address{tenant, set.partitionId, set.group};
+    Result<std::optional<StoredCursor>> found =
+        co_await StoredCursor::read(m_context.messagePool, address, StoredCursor::Purpose::Ack);
     if (!found)
-        co_return found.error().beforeWriting();
+        co_return found.error();
     AckPlan plan;
-    plan.outcome.refusal = *found ? refusalOf(**found, set) : AckOutcome::Refusal::NoCursor;
+    plan.outcome.refusal =
+        *found ? refusalOf(**found, set, (*found)->isFenced) : AckOutcome::Refusal::NoCursor;
     if (plan.outcome.refusal)
         co_return plan;
 
-    CursorState &state = **found;
-    std::vector<PlacedAck> placed = placeInBatch(state, set.acks);
-    if (const Result<> searched = co_await placeOutsideBatch(state, set, placed); !searched)
+    StoredCursor &stored = **found;
+    std::vector<PlacedAck> placed = placeInBatch(stored, set.acks);
+    if (const Result<> searched = co_await placeOutsideBatch(stored, set, placed); !searched)
         co_return searched.error().beforeWriting();
-    const AckDecision decision = decideAcks(state.cursor, state.policy, placed);
-    plan = planOf(state, set, decision);
-
-    if (decision.signal && plan.move) {
-        plan.move->error = errorOf(set, *decision.signal);
-        if (decision.effects[*decision.signal] == AckEffect::DeadLettered) {
-            auto copy = co_await copyForDeadLetter(state, decision.cursor.next - 1,
-                                                   plan.move->error.value_or("Retries exhausted"));
-            if (!copy)
-                co_return copy.error().beforeWriting();
-            plan.deadLetter = std::move(*copy);
-            if (!plan.deadLetter)
-                plan.outcome.effects[*decision.signal] = AckEffect::Dropped;
-        }
+    const AckDecision decision = set.cycle ? decideCycle(stored.cursor, *set.cycle)
+                                           : decideAcks(stored.cursor, stored.options.retryPolicy(),
+                                                        placed, stored.deliveries);
+    plan = planOf(stored, set, decision);
+    if (decision.signal) {
+        const Result<> applied = co_await applySignal(stored, set, *decision.signal, plan);
+        if (!applied)
+            co_return applied.error();
     }
     if (decision.cursor.batchEnd)
-        rememberLease(std::move(state));
+        rememberLease(stored);
     co_return plan;
+}
+
+/// Adds what follows from the ack that ended the batch: a wait, a hold or a dead letter.
+QCoro::Task<Result<>> AckPlanner::applySignal(const StoredCursor &stored, const AckSet &set,
+                                              std::size_t signal, AckPlan &plan)
+{
+    if (!plan.move)
+        co_return Done{};
+    Move &move = *plan.move;
+    AckEffect &effect = plan.outcome.effects[signal];
+    const Ack &ack = set.acks[signal];
+    const std::optional<std::string> error = errorOf(set, signal);
+
+    if (effect == AckEffect::Applied) {
+        move.error = error;
+        if (ack.delay) {
+            move.wait = *ack.delay;
+        } else if (ack.status == AckStatus::Failed) {
+            const double jitter = std::uniform_real_distribution()(m_jitter);
+            move.wait = stored.options.retryPolicy().backoff(move.failures, jitter);
+        }
+        co_return Done{};
+    }
+
+    const std::string reason = error.value_or("Retries exhausted");
+    if (effect == AckEffect::Held) {
+        move.holds = true;
+        move.error = reason;
+    } else if (effect == AckEffect::DeadLettered) {
+        auto copy = co_await stored.deadLetterAt(m_segments, move.next - 1, reason);
+        if (!copy)
+            co_return copy.error();
+        plan.deadLetter = std::move(*copy);
+        effect = plan.deadLetter ? effect : AckEffect::Dropped;
+    }
+    co_return Done{};
 }
 
 void AckPlanner::settle(const Uuid &tenant, const AckSet &set, const Move &move)
@@ -171,35 +215,6 @@ void AckPlanner::settle(const Uuid &tenant, const AckSet &set, const Move &move)
     ++state->version;
     state->cursor.next = move.next;
     state->batch.erase(state->batch.begin(), state->batch.begin() + move.consumed);
-}
-
-QCoro::Task<Result<std::optional<CursorState>>> AckPlanner::read(Uuid tenant, const AckSet &set)
-{
-    const Result<Rows> rows = co_await m_context.messagePool.query(
-        "SELECT * FROM laneway.read_cursor($1, $2, $3)", tenant, set.partitionId, set.group);
-    if (!rows)
-        co_return rows.error();
-    std::optional<CursorState> state;
-    for (const Rows::Row row : *rows) {
-        state = {.tenant = tenant,
-                 .group = set.group,
-                 .queueId = row["queue_id"].integer(),
-                 .groupId = row["group_id"].integer(),
-                 .partitionId = set.partitionId,
-                 .version = row["version"].integer(),
-                 .cursor = {row["next_offset"].integer(),
-                            row["lease_end"].optional(&Field::integer),
-                            int(row["failures"].integer())},
-                 .batch = row["batch_hashes"].hashes(),
-                 .deliveries = int(row["deliveries"].integer()),
-                 .isFenced = row["fenced"].boolean(),
-                 .policy = QueueOptions::fromJson(row["options"].text()).retryPolicy()};
-        if (row["lease_is_live"].boolean())
-            state->liveLease = row["lease_id"].uuid();
-        if (!row["worker"].isNull())
-            state->worker = row["worker"].text();
-    }
-    co_return state;
 }
 
 /// Looks behind the cursor, and ahead of it too when there is no outstanding batch: first close
@@ -221,8 +236,8 @@ QCoro::Task<Result<>> AckPlanner::placeOutsideBatch(const CursorState &state, co
         const Result<Rows> rows = co_await m_context.messagePool.query(
             R"(SELECT DISTINCT ON (id_hash) * FROM laneway.find_ids($1, $2, $3, $4)
                ORDER BY id_hash, message_offset < $5, message_offset)",
-            state.partitionId, next - reach, state.cursor.batchEnd ? next : next + reach, hashes,
-            next);
+            state.address.partitionId, next - reach, state.cursor.batchEnd ? next : next + reach,
+            hashes, next);
         if (!rows)
             co_return rows.error();
 
@@ -236,36 +251,6 @@ QCoro::Task<Result<>> AckPlanner::placeOutsideBatch(const CursorState &state, co
         }
     }
     co_return Done{};
-}
-
-/// Nothing if retention has just deleted the message.
-QCoro::Task<Result<std::optional<NewDeadLetter>>>
-AckPlanner::copyForDeadLetter(const CursorState &state, std::int64_t offset, std::string error)
-{
-    std::vector<Span> wanted{{state.partitionId, offset, offset + 1}};
-    const Result<std::vector<Span>> spans = co_await m_segments.read(std::move(wanted));
-    if (!spans)
-        co_return spans.error();
-
-    std::optional<NewDeadLetter> letter;
-    const Result<> read =
-        forEachMessage(spans->front(), [&](const Message &message, auto, Timestamp writtenAt) {
-            SegmentWriter copy;
-            copy.add(message, IdHash::of(message.transactionId));
-            letter = {.queueId = state.queueId,
-                      .partitionId = state.partitionId,
-                      .group = state.group,
-                      .offset = offset,
-                      .pushedAt = writtenAt,
-                      .failures = state.cursor.failures,
-                      .deliveries = state.deliveries,
-                      .worker = state.worker,
-                      .error = error,
-                      .message = copy.finish().front()};
-        });
-    if (!read)
-        co_return read.error();
-    co_return letter;
 }
 
 } // namespace laneway

@@ -1,32 +1,9 @@
 #pragma once
 
+#include "engine/ack/cursorstate.h"
 #include "engine/requests.h"
-#include "engine/segmentcache.h"
-#include "store/commit.h"
-#include "store/journal.h"
 
 namespace laneway {
-
-/// A cursor as it was at one version.
-struct CursorState {
-    Uuid tenant;
-    std::string group;
-    std::int64_t queueId = 0;
-    std::int64_t groupId = 0;
-    std::int64_t partitionId = 0;
-    std::int64_t version = 0;
-    Cursor cursor;
-    /// Nothing if there is no lease, or it is known to have expired.
-    std::optional<Uuid> liveLease;
-    /// The ids of the outstanding batch, from `cursor.next` on.
-    std::vector<IdHash> batch;
-
-    // The rest is known only when it was read from the database.
-    int deliveries = 0;
-    bool isFenced = false;
-    std::optional<std::string> worker;
-    RetryPolicy policy;
-};
 
 /// What a set of acks comes to, provided that its move commits.
 struct AckPlan {
@@ -61,15 +38,15 @@ public:
 
 private:
     std::optional<AckPlan> planFromMemory(const Uuid &tenant, const AckSet &set);
-    QCoro::Task<Result<std::optional<CursorState>>> read(Uuid tenant, const AckSet &set);
     QCoro::Task<Result<>> placeOutsideBatch(const CursorState &state, const AckSet &set,
                                             std::vector<PlacedAck> &placed);
-    QCoro::Task<Result<std::optional<NewDeadLetter>>>
-    copyForDeadLetter(const CursorState &state, std::int64_t offset, std::string error);
+    QCoro::Task<Result<>> applySignal(const StoredCursor &stored, const AckSet &set,
+                                      std::size_t signal, AckPlan &plan);
 
     Context &m_context;
     SegmentCache &m_segments;
     LruCache<std::uint64_t, CursorState> m_leased;
+    std::minstd_rand m_jitter{std::random_device()()};
 };
 
 } // namespace laneway

@@ -34,6 +34,13 @@ QCoro::Task<Result<>> Upkeep::join()
     std::vector<Chore> chores{
         {"retention", options.retentionInterval, stepOf("SELECT laneway.apply_retention($1, $2)")},
         {"dropped", options.retentionInterval, stepOf("SELECT laneway.purge_dropped($1, $2)")},
+        {"sift", options.retentionInterval, stepOf("SELECT * FROM laneway.find_unsifted($1, $2)"),
+         &Upkeep::passOver},
+        {"dead letters", options.retentionInterval,
+         stepOf("SELECT laneway.expire_dead_letters($1, $2)")},
+        {"traces", options.retentionInterval, stepOf("SELECT laneway.expire_traces($1, $2)")},
+        {"key/value", options.retentionInterval, stepOf("SELECT laneway.expire_kv($1, $2)")},
+        {"resume", 1s, stepOf("SELECT laneway.auto_resume($1, $2)")},
         {"ids", 10s, stepOf("SELECT laneway.expire_ids($1, $2)")},
         {"leases", 5s, stepOf("SELECT laneway.sweep_leases($1, $2)")},
         {"journal", 5s, stepOf("SELECT laneway.trim_journal($1, $2)")},
@@ -112,6 +119,8 @@ QCoro::Task<> Upkeep::keepDoing(Chore chore)
         const Instant began = now();
         const Result<Rows> stepped = co_await m_context.backgroundPool.run(chore.step(after));
         after.reset();
+        if (stepped && chore.finish != nullptr)
+            co_await (this->*chore.finish)((*stepped)[0]);
         if (!stepped) {
             qCWarning(logUpkeep).noquote()
                 << "The chore" << chore.name.data() << "failed:" << stepped.error().message.c_str();
@@ -120,6 +129,24 @@ QCoro::Task<> Upkeep::keepDoing(Chore chore)
             // Resting as long as it worked leaves the database to the message path half the time.
             rest = std::chrono::ceil<std::chrono::milliseconds>(now() - began);
         }
+    }
+}
+
+QCoro::Task<> Upkeep::passOver(Rows::Row found)
+{
+    const std::vector<Field> tenants = found["tenants"].elements();
+    const std::vector<Field> partitionIds = found["partition_ids"].elements();
+    const std::vector<Field> groups = found["group_names"].elements();
+    std::vector<QCoro::Task<Result<>>> tasks;
+    tasks.reserve(tenants.size());
+    for (std::size_t i = 0; i < tenants.size(); ++i) {
+        tasks.push_back(m_sifter.passOver(
+            {tenants[i].uuid(), partitionIds[i].integer(), std::string(groups[i].text())}));
+    }
+    const std::vector<Result<>> results = co_await allOf(std::move(tasks));
+    for (const Result<> &result : results) {
+        if (!result && result.error().kind == Error::Kind::Internal)
+            qCWarning(logUpkeep) << "Cannot pass over messages:" << result.error().message.c_str();
     }
 }
 

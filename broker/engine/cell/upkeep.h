@@ -2,6 +2,7 @@
 
 #include "engine/cell/journaltail.h"
 #include "engine/context.h"
+#include "engine/pop/sifter.h"
 
 namespace laneway {
 
@@ -9,7 +10,10 @@ namespace laneway {
 class Upkeep
 {
 public:
-    Upkeep(Context &context, JournalTail &tail) : m_context(context), m_tail(tail) {}
+    Upkeep(Context &context, JournalTail &tail, Sifter &sifter)
+        : m_context(context), m_tail(tail), m_sifter(sifter)
+    {
+    }
 
     /// Makes this broker known, and starts the background work.
     QCoro::Task<Result<>> join();
@@ -22,14 +26,18 @@ private:
         std::string_view name;
         std::chrono::milliseconds interval;
         std::function<Statement(const std::optional<std::string> &after)> step;
+        /// What is left for the broker to do with a step's row, if anything.
+        QCoro::Task<> (Upkeep::*finish)(Rows::Row row) = nullptr;
     };
 
     QCoro::Task<Result<>> beat();
     QCoro::Task<> keepBeating();
     QCoro::Task<> keepDoing(Chore chore);
+    QCoro::Task<> passOver(Rows::Row found);
 
     Context &m_context;
     JournalTail &m_tail;
+    Sifter &m_sifter;
     /// Chores take turns step by step, so that together they use one connection.
     KeyLocks m_turns;
 };

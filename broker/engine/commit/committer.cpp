@@ -19,6 +19,16 @@ std::vector<T> slice(std::vector<T> &all, std::size_t &taken, std::size_t count)
     return {first, first + std::ptrdiff_t(count)};
 }
 
+std::chrono::milliseconds shortestWait(const std::vector<DelayedMessage> &delayed, Timestamp from)
+{
+    auto shortest = std::chrono::milliseconds::max();
+    for (const DelayedMessage &message : delayed) {
+        const Timestamp due = message.deliverAt.value_or(from + message.delay);
+        shortest = std::min(shortest, std::chrono::ceil<std::chrono::milliseconds>(due - from));
+    }
+    return std::max(shortest, {});
+}
+
 } // namespace
 
 bool UnitOutcome::isDone() const
@@ -26,7 +36,8 @@ bool UnitOutcome::isDone() const
     const auto done = [](Verdict verdict) { return verdict == Verdict::Done; };
     return std::ranges::all_of(appends, done, &AppendOutcome::verdict)
            && std::ranges::all_of(moves, done, &MoveOutcome::verdict)
-           && std::ranges::all_of(guards, done);
+           && std::ranges::all_of(guards, done)
+           && std::ranges::all_of(riders, done, &RiderOutcome::verdict);
 }
 
 Committer::Committer(Context &context, JournalTail &tail, SegmentCache &segments)
@@ -193,6 +204,8 @@ void Committer::deliver(const Jobs &jobs, JournalEntry entry, Instant sentAt)
                     m_segments.put(outcome->partitionId, placed);
                 placed.first = placed.end();
             }
+            if (outcome->verdict == Verdict::Done && !append.delayed.empty())
+                onDelayed(shortestWait(append.delayed, outcome->writtenAt));
             ++outcome;
         }
     }
@@ -203,12 +216,14 @@ void Committer::deliver(const Jobs &jobs, JournalEntry entry, Instant sentAt)
     std::size_t appends = 0;
     std::size_t moves = 0;
     std::size_t guards = 0;
+    std::size_t riders = 0;
     std::size_t claims = 0;
     for (Job *job : jobs) {
         const Unit &unit = *job->unit;
         job->done.finish(UnitOutcome{slice(entry.appends, appends, unit.appends.size()),
                                      slice(entry.moves, moves, unit.moves.size()),
                                      slice(entry.guards, guards, unit.guards.size()),
+                                     slice(entry.riders, riders, unit.riders != nullptr ? 1 : 0),
                                      slice(entry.claims, claims, unit.claims.size()), sentAt});
     }
 }

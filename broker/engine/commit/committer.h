@@ -12,11 +12,12 @@ struct UnitOutcome {
     std::vector<AppendOutcome> appends;
     std::vector<MoveOutcome> moves;
     std::vector<Verdict> guards;
+    std::vector<RiderOutcome> riders;
     std::vector<ClaimOutcome> claims;
     /// Waits that count from here end a little early, never late.
     Instant sentAt;
 
-    /// Whether its appends, moves and guards all went through.
+    /// Whether its appends, moves, guards and riders all went through.
     [[nodiscard]] bool isDone() const;
 };
 
@@ -32,6 +33,8 @@ public:
 
     /// Called with each commit that landed, before its units' callers resume.
     std::function<void(const JournalEntry &)> onEntry;
+    /// Called with the shortest wait among the delayed messages of each append that landed.
+    std::function<void(std::chrono::milliseconds)> onDelayed;
     /// Called just before a commit is put together: the last moment to join it.
     std::function<void()> onGather;
 

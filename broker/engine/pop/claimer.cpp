@@ -25,12 +25,13 @@ std::vector<IdHash> hashesOf(const Span &span)
 } // namespace
 
 Claimer::Claimer(Context &context, Committer &committer, Groups &groups, SegmentCache &segments,
-                 AckPlanner &planner)
+                 AckPlanner &planner, Sifter &sifter)
     : m_context(context),
       m_committer(committer),
       m_groups(groups),
       m_segments(segments),
-      m_planner(planner)
+      m_planner(planner),
+      m_sifter(sifter)
 {
 }
 
@@ -48,58 +49,111 @@ QCoro::Task<Result<Claimer::Claimed>> Claimer::claim(const PopRequest &request,
         unit.claims.push_back(candidate.target);
 
     Result<UnitOutcome> outcome = co_await m_committer.commit(unit, m_context.epoch);
+    Result<> sifted = Done{};
+    if (outcome && std::ranges::count(outcome->claims, Verdict::Sift, &ClaimOutcome::verdict) > 0)
+        sifted = co_await claimSifted(request, unit.terms, candidates, outcome->claims);
+
     std::vector<Span> spans;
     std::vector<std::size_t> won;
     for (std::size_t i = 0; i < candidates.size(); ++i) {
-        const auto &[target, group] = candidates[i];
-        if (outcome && outcome->claims[i].verdict == Verdict::Done) {
-            spans.push_back({target.partitionId, outcome->claims[i].first, outcome->claims[i].end});
+        const Candidate &candidate = candidates[i];
+        const ClaimOutcome *claim = outcome ? &outcome->claims[i] : nullptr;
+        if (claim != nullptr && claim->verdict == Verdict::Done) {
+            spans.push_back({claim->partitionId, claim->first, claim->end});
             won.push_back(i);
         }
-        if (!group)
-            continue;
-        if (outcome)
-            group->ready.settle(outcome->claims[i], outcome->sentAt);
-        else
-            group->ready.putBack(target.partitionId);
-        m_groups.review(group);
+        if (candidate.group && claim != nullptr)
+            m_groups.settle(candidate.group, *claim, outcome->sentAt);
+        else if (candidate.group)
+            m_groups.putBack(candidate.group, candidate.target.partitionId);
     }
     if (!outcome)
         co_return outcome.error();
+    if (!sifted && won.empty())
+        co_return sifted.error();
 
     Result<std::vector<Span>> filled = co_await m_segments.read(std::move(spans));
     const bool isWanted = filled && !request.hangUp.stop_requested();
     Claimed claimed{.delivery = {.leaseId = unit.terms.leaseId}};
     for (std::size_t i = 0; i < won.size(); ++i) {
-        const auto &[target, group] = candidates[won[i]];
         ClaimOutcome &claim = outcome->claims[won[i]];
-        if (!isWanted || (*filled)[i].segments.empty()) {
-            if (claim.isLeased)
-                m_context.background.add(giveBack(claim));
-            continue;
-        }
-        Span &span = (*filled)[i];
-        if (claim.isLeased) {
-            m_planner.rememberLease({.tenant = request.tenant,
-                                     .group = request.group,
-                                     .queueId = target.queueId,
-                                     .groupId = target.groupId,
-                                     .partitionId = target.partitionId,
-                                     .version = claim.version,
-                                     .cursor = {claim.first, claim.end, claim.failures},
-                                     .liveLease = unit.terms.leaseId,
-                                     .batch = hashesOf(span)});
-        } else {
-            m_context.traffic[request.tenant].processed += claim.end - claim.first;
-        }
-        claimed.delivery.parts.push_back({group ? group->queue->name : request.queue,
-                                          std::move(claim.partition), claim.deliveries,
-                                          std::move(span)});
+        if (isWanted && !(*filled)[i].segments.empty())
+            deliver(request, candidates[won[i]], claim, std::move((*filled)[i]), claimed.delivery);
+        else if (claim.isLeased)
+            m_context.background.add(giveBack(claim));
     }
     if (!filled)
         co_return filled.error();
     claimed.outcome = std::move(*outcome);
     co_return claimed;
+}
+
+/// Comes back for the partitions whose verdict is Sift, and replaces their outcomes.
+QCoro::Task<Result<>> Claimer::claimSifted(const PopRequest &request, ClaimTerms terms,
+                                           std::vector<Candidate> &candidates,
+                                           std::vector<ClaimOutcome> &outcomes)
+{
+    // Each holds segments until it is done, so only a few are looked at in one go.
+    constexpr std::size_t mostSifts = 16;
+    std::vector<std::size_t> places;
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+        if (outcomes[i].verdict == Verdict::Done)
+            terms.batch -= int(outcomes[i].end - outcomes[i].first);
+        else if (outcomes[i].verdict == Verdict::Sift && places.size() < mostSifts)
+            places.push_back(i);
+    }
+    const int epoch = m_context.epoch;
+    std::vector<QCoro::Task<Result<Sifted>>> tasks;
+    tasks.reserve(places.size());
+    for (const std::size_t place : places) {
+        tasks.push_back(m_sifter.sift({request.tenant, outcomes[place].partitionId, request.group},
+                                      std::size_t(terms.batch)));
+    }
+    std::vector<Result<Sifted>> found = co_await allOf(std::move(tasks));
+
+    Unit unit;
+    for (std::size_t i = 0; i < places.size(); ++i) {
+        if (!found[i])
+            co_return found[i].error();
+        Sifted &sifted = *found[i];
+        sifted.addTo(unit);
+        std::vector<std::int64_t> &offsets = candidates[places[i]].offsets;
+        offsets = std::move(sifted.offsets);
+        offsets.resize(std::min(offsets.size(), std::size_t(terms.batch)));
+        terms.batch -= int(offsets.size());
+
+        // With nothing found, an ordinary claim says how the partition stands after the move.
+        ClaimTarget &target = unit.claims.emplace_back(candidates[places[i]].target);
+        if (!offsets.empty())
+            target.sifted = {offsets.front(), offsets.back() + 1, sifted.until};
+    }
+    unit.terms = std::move(terms);
+
+    Result<UnitOutcome> outcome = co_await m_committer.commit(unit, epoch);
+    if (!outcome)
+        co_return outcome.error();
+    for (std::size_t i = 0; i < places.size(); ++i)
+        outcomes[places[i]] = std::move(outcome->claims[i]);
+    co_return Done{};
+}
+
+void Claimer::deliver(const PopRequest &request, Candidate &candidate, ClaimOutcome &claim,
+                      Span span, Delivery &delivery)
+{
+    if (claim.isLeased) {
+        m_planner.rememberLease({.address = {request.tenant, claim.partitionId, request.group},
+                                 .queueId = candidate.target.queueId,
+                                 .groupId = claim.groupId,
+                                 .version = claim.version,
+                                 .cursor = {claim.first, claim.end, claim.failures},
+                                 .liveLease = delivery.leaseId,
+                                 .batch = hashesOf(span)});
+    } else {
+        m_context.traffic[request.tenant].processed += claim.end - claim.first;
+    }
+    delivery.parts.push_back({candidate.group ? candidate.group->queue->name : request.queue,
+                              std::move(claim.partition), std::move(claim.deliveries),
+                              std::move(span), std::move(candidate.offsets)});
 }
 
 /// One try will do: the lease expires anyway.

@@ -2,6 +2,7 @@
 
 #include "engine/ack/ackplanner.h"
 #include "engine/pop/groups.h"
+#include "engine/pop/sifter.h"
 
 namespace laneway {
 
@@ -13,6 +14,8 @@ public:
         ClaimTarget target;
         /// The group whose ready set it was taken from; null on the partition route.
         GroupPtr group;
+        /// Once it has been sifted: the messages to deliver.
+        std::vector<std::int64_t> offsets;
     };
 
     struct Claimed {
@@ -22,7 +25,7 @@ public:
     };
 
     Claimer(Context &context, Committer &committer, Groups &groups, SegmentCache &segments,
-            AckPlanner &planner);
+            AckPlanner &planner, Sifter &sifter);
 
     /// Tells each candidate's ready set what became of it. If the client has hung up meanwhile, or
     /// the messages cannot be read, the lease is given back.
@@ -30,6 +33,11 @@ public:
                                        std::vector<Candidate> candidates);
 
 private:
+    QCoro::Task<Result<>> claimSifted(const PopRequest &request, ClaimTerms terms,
+                                      std::vector<Candidate> &candidates,
+                                      std::vector<ClaimOutcome> &outcomes);
+    void deliver(const PopRequest &request, Candidate &candidate, ClaimOutcome &claim, Span span,
+                 Delivery &delivery);
     QCoro::Task<> giveBack(ClaimOutcome claim);
 
     Context &m_context;
@@ -37,6 +45,7 @@ private:
     Groups &m_groups;
     SegmentCache &m_segments;
     AckPlanner &m_planner;
+    Sifter &m_sifter;
 };
 
 } // namespace laneway

@@ -41,7 +41,7 @@ QCoro::Task<> Groups::load(GroupPtr group)
             const std::int64_t head = row["head"].integer();
             if (next < head)
                 group->ready.offer(row["partition_id"].integer(), next, head,
-                                   row["version"].integer());
+                                   row["version"].integer(), int(row["priority"].integer()));
             if (!row["resume_at"].isNull())
                 from = row["resume_at"].text();
         }
@@ -54,11 +54,12 @@ QCoro::Task<> Groups::load(GroupPtr group)
 void Groups::apply(const JournalEntry &entry)
 {
     for (const AppendOutcome &append : entry.appends) {
-        if (append.verdict != Verdict::Done)
+        if (append.verdict != Verdict::Done || append.first == append.end)
             continue;
         if (const auto groups = m_byQueue.find(append.queueId); groups != m_byQueue.end()) {
             for (const GroupPtr &group : groups->second) {
-                group->ready.appended(append.partitionId, append.first, append.end);
+                group->ready.appended(append.partitionId, append.first, append.end,
+                                      append.topPriority);
                 review(group);
             }
         }
@@ -83,6 +84,8 @@ void Groups::released(std::int64_t groupId, std::int64_t partitionId, std::int64
 {
     if (const GroupPtr group = find(groupId)) {
         group->ready.released(partitionId, next, version);
+        if (!group->isPaused)
+            group->stoppedUntil = {};
         review(group);
     }
     m_room.wakeAll(Topic::cursor(groupId, partitionId));
@@ -128,18 +131,40 @@ void Groups::expect(const Append &append)
     m_room.wakeAll(Topic::lane(append.lane));
 }
 
+void Groups::settle(const GroupPtr &group, const ClaimOutcome &outcome, Instant sentAt)
+{
+    using namespace std::chrono_literals;
+    group->ready.settle(outcome, sentAt);
+    // A resume is announced, and drops the group. A lease that expires is not, so a limit is
+    // tried again soon.
+    group->isPaused = group->isPaused || outcome.verdict == Verdict::Paused;
+    if (group->isPaused)
+        group->stoppedUntil = Instant::max();
+    else if (outcome.verdict == Verdict::Limited)
+        group->stoppedUntil = sentAt + 100ms;
+    review(group);
+}
+
+void Groups::putBack(const GroupPtr &group, std::int64_t partitionId)
+{
+    group->ready.putBack(partitionId);
+    review(group);
+}
+
 void Groups::review(const GroupPtr &group)
 {
     if (group->isDropped)
         return;
-    if (group->ready.hasReady() && !group->isListedForWaking
+    if (group->hasWork() && !group->isListedForWaking
         && m_room.count(Topic::group(group->id)) > 0) {
         group->isListedForWaking = true;
         m_toWake.push_back(group);
         m_committer.requestGather();
     }
 
-    const Instant due = group->ready.nextDue().value_or(Instant::max());
+    const Instant due = group->stoppedUntil != Instant()
+                            ? group->stoppedUntil
+                            : group->ready.nextDue().value_or(Instant::max());
     if (due >= group->alarmAt)
         return;
     group->alarmAt = due;
@@ -148,6 +173,8 @@ void Groups::review(const GroupPtr &group)
         if (!ringing || ringing->alarmAt != due)
             return;
         ringing->alarmAt = Instant::max();
+        if (ringing->stoppedUntil <= now())
+            ringing->stoppedUntil = {};
         ringing->ready.wakeDue(now());
         review(ringing);
     });
@@ -160,7 +187,7 @@ void Groups::wakeWaiters()
         // A pop that wants a fuller batch goes to the back of the line, so each is asked once.
         const GroupPtr group = m_toWake[i];
         const Topic topic = Topic::group(group->id);
-        for (std::size_t left = m_room.count(topic); left > 0 && group->ready.hasReady(); --left)
+        for (std::size_t left = m_room.count(topic); left > 0 && group->hasWork(); --left)
             m_room.wakeFirst(topic);
     }
     for (const GroupPtr &group : std::exchange(m_toWake, {}))

@@ -19,9 +19,24 @@ struct Group {
     /// Why it was dropped, if it could not be loaded.
     std::optional<Error> failure;
 
+    /// While it is paused or has all the leases it may, its ready partitions are not tried.
+    Instant stoppedUntil;
+    bool isPaused = false;
+
+    /// Pops whose claims are in flight, and how many of those take no lease.
+    int claiming = 0;
+    int claimingWithoutLease = 0;
+
     Instant usedAt;
+    /// When a pop last took from it, for the turns among a discovery's queues.
+    Instant servedAt;
     Instant alarmAt = Instant::max();
     bool isListedForWaking = false;
+
+    [[nodiscard]] bool hasWork() const
+    {
+        return !isDropped && ready.hasReady() && stoppedUntil == Instant();
+    }
 };
 
 using GroupPtr = std::shared_ptr<Group>;
@@ -42,6 +57,9 @@ public:
     void apply(const JournalEntry &entry);
     /// Lets pops that wait for an append's messages claim them in the append's own commit.
     void expect(const Append &append);
+    /// What became of a partition that was taken from the group's ready set.
+    void settle(const GroupPtr &group, const ClaimOutcome &outcome, Instant sentAt);
+    void putBack(const GroupPtr &group, std::int64_t partitionId);
     /// Call after changing a group's ready set.
     void review(const GroupPtr &group);
     /// Wakes one waiting pop after another while their groups have ready partitions. It runs just

@@ -11,6 +11,23 @@ using namespace std::chrono_literals;
 
 /// Bounds one pop's share of a commit.
 constexpr std::size_t mostCandidates = 1000;
+/// How long past its deadline a pop may go on looking. SDKs allow five seconds.
+constexpr auto longestOvertime = 2s;
+
+/// The groups that have work: by their queue's priority, and then the longest unserved first.
+std::vector<GroupPtr> inTurn(Scope &scope)
+{
+    std::vector<GroupPtr> groups;
+    std::ranges::copy_if(scope.groups, std::back_inserter(groups), &Group::hasWork);
+    if (groups.size() < 2)
+        return groups;
+    const auto priority = [](const GroupPtr &group) { return group->queue->options.priority; };
+    std::ranges::sort(groups, {}, &Group::servedAt);
+    if (!scope.guard.yields(priority(groups.front())
+                            < priority(std::ranges::max(groups, {}, priority))))
+        std::ranges::stable_sort(groups, std::greater(), priority);
+    return groups;
+}
 
 } // namespace
 
@@ -23,6 +40,9 @@ struct Popper::Poll {
     /// Until when it waits for a short batch to fill.
     std::optional<Instant> fillUntil;
     bool isCaughtUp = false;
+    bool hasOutwaitedClaims = false;
+    /// How many partitions to try at least. It grows while those tried have nothing to give.
+    std::size_t spread = 1;
 
     /// Whether to leave a short batch for now, under the queue's minPopWaitTime.
     bool waitsToFill(const Group &group)
@@ -72,6 +92,29 @@ QCoro::Task<Result<Delivery>> Popper::pop(PopRequest request)
             &m_receiver, [waiter] { waiter->wake(); }, Qt::QueuedConnection);
     });
 
+    if (request.route != PopRequest::Route::Partition)
+        co_return co_await serve(poll);
+
+    // Only one of the pops that wait for a partition can have it, so only the first one tries.
+    const Topic line = Topic::turn(
+        mixKey(laneKey(request.tenant, request.queue, request.partition), request.group));
+    std::optional<WaitRoom::Watch> place(std::in_place, m_room, *poll.waiter);
+    if (request.patience > 0ms)
+        place->add(line);
+    while (!m_room.isFirst(line, *poll.waiter) && !isOutOfTime(poll)
+           && !request.hangUp.stop_requested())
+        co_await sleep(poll, poll.deadline);
+    Result<Delivery> delivery = co_await serve(poll);
+    const bool wasFirst = m_room.isFirst(line, *poll.waiter);
+    place.reset();
+    if (wasFirst)
+        m_context.alarms.at(now(), [this, line] { m_room.wakeFirst(line); });
+    co_return delivery;
+}
+
+QCoro::Task<Result<Delivery>> Popper::serve(Poll &poll)
+{
+    const PopRequest &request = poll.request;
     constexpr int mostContentions = 20;
     for (int contentions = 0; !request.hangUp.stop_requested();) {
         QCoro::Task<Round> task = request.route == PopRequest::Route::Partition
@@ -80,6 +123,8 @@ QCoro::Task<Result<Delivery>> Popper::pop(PopRequest request)
         Round round = co_await task;
         if (round && *round)
             co_return std::move(**round);
+        if (round && poll.spread > 1 && now() > poll.deadline + longestOvertime)
+            break;
         if (round)
             continue;
 
@@ -114,7 +159,7 @@ QCoro::Task<Popper::Round> Popper::fromReadySets(Poll &poll)
         group->usedAt = time;
         group->ready.wakeDue(time);
         isLoaded = isLoaded && group->isLoaded;
-        if (group->isDropped)
+        if (!group->hasWork())
             continue;
         partitions += group->ready.readyCount();
         backlog += group->ready.backlog(request.maxPartitions, request.batch - backlog);
@@ -122,7 +167,8 @@ QCoro::Task<Popper::Round> Popper::fromReadySets(Poll &poll)
 
     // A pop that cannot wait any longer says "this is all" only once it is up to date with the
     // whole cell.
-    const bool isFull = partitions >= request.maxPartitions || backlog >= request.batch;
+    const bool isFull = (partitions >= request.maxPartitions || backlog >= request.batch)
+                        && (isLoaded || scope.groups.size() == 1);
     const bool isLastChance = isOutOfTime(poll);
     const bool mayBeShort = isLoaded && (!isLastChance || poll.isCaughtUp || !m_waits);
     if (partitions == 0)
@@ -135,7 +181,7 @@ QCoro::Task<Popper::Round> Popper::fromReadySets(Poll &poll)
 
     if (isLoaded && isLastChance) {
         if (mayBeShort)
-            co_return std::optional(Delivery());
+            co_return co_await lookOnceMore(poll, scope);
         const Result<> caughtUp = co_await m_tail.catchUp();
         if (!caughtUp)
             co_return caughtUp.error();
@@ -151,6 +197,7 @@ QCoro::Task<Popper::Round> Popper::fromReadySets(Poll &poll)
         }
         if (scope.catalogChanges)
             watch.add(Topic::catalog());
+        poll.spread = 1;
         if (isLoaded)
             poll.ifMissing = Catalog::IfMissing::Skip;
         co_await sleep(poll, poll.fillUntil > time ? *poll.fillUntil
@@ -164,16 +211,45 @@ QCoro::Task<Popper::Round> Popper::fromReadySets(Poll &poll)
     co_return again;
 }
 
+/// Partitions that other pops are claiming may be free again in a moment: at once if those take no
+/// lease, and otherwise if they turn out not to need them.
+QCoro::Task<Popper::Round> Popper::lookOnceMore(Poll &poll, const Scope &scope)
+{
+    const Instant until = poll.deadline + longestOvertime;
+    WaitRoom::Watch watch(m_room, *poll.waiter);
+    bool isWorthIt = false;
+    for (const GroupPtr &group : scope.groups) {
+        if (group->claimingWithoutLease > 0 || (group->claiming > 0 && !poll.hasOutwaitedClaims)) {
+            watch.add(Topic::settled(group->id));
+            isWorthIt = true;
+        }
+    }
+    if (!isWorthIt || !m_waits || now() >= until)
+        co_return std::optional(Delivery());
+    poll.hasOutwaitedClaims = true;
+    co_await poll.waiter->sleepUntil(m_context.alarms, until);
+    co_return std::optional<Delivery>();
+}
+
 QCoro::Task<Popper::Round> Popper::claimReady(Poll &poll, Scope &scope)
 {
     const PopRequest &request = poll.request;
     const std::size_t most = std::min(std::size_t(request.maxPartitions), mostCandidates);
     std::vector<Claimer::Candidate> candidates;
     std::int64_t backlog = 0;
-    const auto wantsMore = [&] { return candidates.size() < most && backlog < request.batch; };
-    for (std::size_t left = scope.groups.size(); left > 0 && wantsMore(); --left) {
-        const GroupPtr &group = scope.groups[scope.turn++ % scope.groups.size()];
-        while (!group->isDropped && group->ready.hasReady() && wantsMore()) {
+    const auto wantsMore = [&] {
+        return candidates.size() < poll.spread
+               || (candidates.size() < most && backlog < request.batch);
+    };
+    std::vector<GroupPtr> used;
+    for (const GroupPtr &group : inTurn(scope)) {
+        if (!wantsMore())
+            break;
+        group->servedAt = now();
+        ++group->claiming;
+        group->claimingWithoutLease += request.autoAck ? 1 : 0;
+        used.push_back(group);
+        while (group->hasWork() && wantsMore()) {
             const ReadySet::Turn turn = group->ready.take();
             candidates.push_back({{group->queue->id, group->id, turn.partitionId}, group});
             backlog += turn.backlog;
@@ -182,8 +258,14 @@ QCoro::Task<Popper::Round> Popper::claimReady(Poll &poll, Scope &scope)
     }
 
     Result<Claimer::Claimed> claimed = co_await m_claimer.claim(request, std::move(candidates));
+    for (const GroupPtr &group : used) {
+        --group->claiming;
+        group->claimingWithoutLease -= request.autoAck ? 1 : 0;
+        m_room.wakeAll(Topic::settled(group->id));
+    }
     if (!claimed)
         co_return claimed.error();
+    poll.spread = std::min(poll.spread * 8, mostCandidates);
     for (const ClaimOutcome &claim : claimed->outcome.claims) {
         if (claim.verdict == Verdict::Gone)
             m_groups.drop(claim.groupId);
@@ -217,10 +299,13 @@ QCoro::Task<Popper::Round> Popper::fromPartition(Poll &poll)
         const ClaimOutcome &claim = claimed->outcome.claims.front();
         if (claim.verdict == Verdict::Gone)
             m_scopes.forget(request);
-        if (claim.verdict == Verdict::Gone || claim.verdict == Verdict::Done)
+        if (claim.verdict == Verdict::Gone || claim.verdict == Verdict::Done
+            || claim.verdict == Verdict::Sift)
             co_return again;
-        if (claim.verdict != Verdict::Empty)
-            until = std::min(until, now() + (claim.verdict == Verdict::Busy ? 10ms : claim.wait));
+        if (claim.verdict == Verdict::Leased || claim.verdict == Verdict::NotDue)
+            until = std::min(until, now() + claim.wait);
+        else if (claim.verdict == Verdict::Busy || claim.verdict == Verdict::Limited)
+            until = std::min(until, now() + (claim.verdict == Verdict::Busy ? 10ms : 100ms));
     }
     if (isOutOfTime(poll))
         co_return std::optional(Delivery());

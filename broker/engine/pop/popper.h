@@ -25,9 +25,11 @@ private:
     /// Nothing if the pop is to go round again.
     using Round = Result<std::optional<Delivery>>;
 
+    QCoro::Task<Result<Delivery>> serve(Poll &poll);
     QCoro::Task<Round> fromReadySets(Poll &poll);
     QCoro::Task<Round> fromPartition(Poll &poll);
     QCoro::Task<Round> claimReady(Poll &poll, Scope &scope);
+    QCoro::Task<Round> lookOnceMore(Poll &poll, const Scope &scope);
     QCoro::Task<> sleep(Poll &poll, Instant until);
     [[nodiscard]] bool isOutOfTime(const Poll &poll) const;
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "engine/pop/starvationguard.h"
+#include "model/envelope.h"
 #include "store/journal.h"
 
+#include <array>
 #include <list>
 #include <optional>
 #include <set>
@@ -10,7 +13,8 @@
 
 namespace laneway {
 
-/// The partitions of one queue that may have work for one group, in the order they take turns.
+/// The partitions of one queue that may have work for one group, in the order they take turns:
+/// by the highest priority among their messages, and then by how long they have been ready.
 ///
 /// It may hold too much, never too little: a partition leaves only when the group is known to have
 /// reached the highest head that was reported for it. Reports may come late, twice or out of
@@ -19,16 +23,16 @@ class ReadySet
 {
 public:
     /// The group's cursor, at `version`, is behind the head.
-    void offer(std::int64_t partitionId, std::int64_t next, std::int64_t head,
-               std::int64_t version);
-    void appended(std::int64_t partitionId, std::int64_t first, std::int64_t end);
+    void offer(std::int64_t partitionId, std::int64_t next, std::int64_t head, std::int64_t version,
+               int priority = 0);
+    void appended(std::int64_t partitionId, std::int64_t first, std::int64_t end, int priority = 0);
     /// An append is about to commit, so a claim in the same commit may find work.
     void expect(std::int64_t partitionId) { appended(partitionId, 0, 0); }
     /// The cursor stands at `next` with no lease.
     void released(std::int64_t partitionId, std::int64_t next, std::int64_t version);
 
-    [[nodiscard]] bool hasReady() const { return !m_ready.empty(); }
-    [[nodiscard]] std::int64_t readyCount() const { return std::int64_t(m_ready.size()); }
+    [[nodiscard]] bool hasReady() const { return m_readyCount > 0; }
+    [[nodiscard]] std::int64_t readyCount() const { return m_readyCount; }
     /// Roughly how many messages the next turns hold, counted until there are `enough`.
     [[nodiscard]] std::int64_t backlog(int partitions, std::int64_t enough) const;
 
@@ -48,14 +52,21 @@ public:
 private:
     enum class State : char { Ready, Claiming, Leased, NotDue };
 
+    /// Partitions, each with a number that tells when it joined.
+    using Line = std::list<std::pair<std::int64_t, std::uint64_t>>;
+
     struct Entry {
         /// Only a guess.
         std::int64_t next = 0;
         std::int64_t head = 0;
         std::int64_t version = 0;
         /// Its place in m_ready, or when it is due.
-        std::list<std::int64_t>::iterator turn;
+        Line::iterator turn;
         Instant dueAt;
+        /// The end of its last claim, and the priority once the cursor is there.
+        std::int64_t claimedEnd = 0;
+        std::uint8_t restPriority = 0;
+        std::uint8_t priority = 0;
         State state = State::Claiming;
 
         [[nodiscard]] std::int64_t backlog() const
@@ -65,10 +76,15 @@ private:
     };
 
     void enter(std::int64_t partitionId, Entry &entry, State state, Instant dueAt = {});
+    void setPriority(Entry &entry, int priority);
     void remove(std::int64_t partitionId, Entry &entry);
 
     std::unordered_map<std::int64_t, Entry> m_entries;
-    std::list<std::int64_t> m_ready;
+    /// By priority.
+    std::array<Line, Envelope::highestPriority + 1> m_ready;
+    std::int64_t m_readyCount = 0;
+    std::uint64_t m_joined = 0;
+    StarvationGuard m_guard;
     std::set<std::pair<Instant, std::int64_t>> m_sleeping;
 };
 

@@ -17,6 +17,11 @@ std::string keyOf(const PopRequest &request)
     return key;
 }
 
+std::int64_t waitedMs(const PopRequest &request)
+{
+    return std::chrono::floor<std::chrono::milliseconds>(now() - request.arrivedAt).count();
+}
+
 } // namespace
 
 Scopes::Scopes(Context &context, Catalog &catalog, Groups &groups)
@@ -60,8 +65,7 @@ QCoro::Task<Result<ScopePtr>> Scopes::lookUp(const PopRequest &request,
     if (!found)
         co_return found.error().beforeWriting();
     auto scope = std::make_shared<Scope>(std::move(*found));
-    if (scope->partition || !scope->groups.empty()
-        || request.route == PopRequest::Route::Discovery) {
+    if (scope->partition || !scope->groups.empty()) {
         const std::string key = keyOf(request);
         m_scopes.put(key, scope,
                      sizeof(Scope) + 2 * key.size() + scope->groups.size() * sizeof(GroupPtr));
@@ -85,8 +89,9 @@ QCoro::Task<Result<Scope>> Scopes::subscribe(const PopRequest &request,
             co_return scope;
 
         const Result<Rows> group = co_await m_context.messagePool.query(
-            "SELECT laneway.subscribe($1, $2, $3, $4)", (*queue)->id, request.group,
-            request.subscription.modeName(), request.subscription.from);
+            "SELECT laneway.subscribe($1, $2, $3, $4, $5, $6, $7, $8)", (*queue)->id, request.group,
+            request.subscription.modeName(), request.subscription.from, request.filter.headersJson,
+            request.filter.partitionPattern, request.filter.partitionLike, waitedMs(request));
         if (!group)
             co_return group.error();
         if ((*group)[0][0].isNull()) {
@@ -103,9 +108,11 @@ QCoro::Task<Result<Scope>> Scopes::discover(const PopRequest &request)
 {
     Scope scope{.catalogChanges = m_catalogChanges};
     const Result<Rows> rows = co_await m_context.messagePool.query(
-        "SELECT * FROM laneway.discover($1, $2, $3, $4, $5, $6) WHERE group_id IS NOT NULL",
+        "SELECT * FROM laneway.discover($1, $2, $3, $4, $5, $6, $7, $8, $9) "
+        "WHERE group_id IS NOT NULL",
         request.tenant, request.namespaceLabel, request.taskLabel, request.group,
-        request.subscription.modeName(), request.subscription.from);
+        request.subscription.modeName(), request.subscription.from, request.filter.headersJson,
+        request.filter.partitionPattern, request.filter.partitionLike);
     if (!rows)
         co_return rows.error();
     for (const Rows::Row row : *rows) {
@@ -120,9 +127,9 @@ QCoro::Task<Result<Scope>> Scopes::discover(const PopRequest &request)
 QCoro::Task<Result<Scope>> Scopes::openPartition(const PopRequest &request)
 {
     const Result<Rows> rows = co_await m_context.messagePool.query(
-        "SELECT * FROM laneway.open_partition($1, $2, $3, $4, $5, $6)", request.tenant,
+        "SELECT * FROM laneway.open_partition($1, $2, $3, $4, $5, $6, $7)", request.tenant,
         request.queue, request.partition, request.group, request.subscription.modeName(),
-        request.subscription.from);
+        request.subscription.from, waitedMs(request));
     if (!rows)
         co_return rows.error();
     Scope scope;

@@ -12,8 +12,7 @@ struct Scope {
     std::vector<GroupPtr> groups;
     /// For the partition route.
     std::optional<ClaimTarget> partition;
-    /// The group that goes first next time, so that no queue starves.
-    std::size_t turn = 0;
+    StarvationGuard guard;
     /// For a scope that a new or changed queue would alter: how many of those it has seen.
     std::optional<std::uint64_t> catalogChanges;
 };

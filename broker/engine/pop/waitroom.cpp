@@ -59,6 +59,12 @@ std::size_t WaitRoom::count(Topic topic) const
     return line == m_lines.end() ? 0 : line->second.size();
 }
 
+bool WaitRoom::isFirst(Topic topic, const Waiter &waiter) const
+{
+    const auto line = m_lines.find(topic);
+    return line != m_lines.end() && line->second.front() == &waiter;
+}
+
 void WaitRoom::wakeFirst(Topic topic)
 {
     if (const auto line = m_lines.find(topic); line != m_lines.end())

@@ -10,16 +10,19 @@
 
 namespace laneway {
 
-/// Something that a pop can wait for. Two topics may be mistaken for each other, which only causes
-/// a needless wake-up; those of groups never are.
+/// Something that a pop can wait for.
 struct Topic {
-    enum class Kind : char { Group, Lane, Cursor, Queue, Catalog };
+    enum class Kind : char { Group, Settled, Turn, Lane, Cursor, Queue, Catalog };
 
     Kind kind = Kind::Catalog;
     std::uint64_t key = 0;
 
     /// A group's ready set has work, has been loaded or has been dropped.
     static Topic group(std::int64_t groupId) { return {Kind::Group, std::uint64_t(groupId)}; }
+    /// A claim on one of a group's partitions has come back.
+    static Topic settled(std::int64_t groupId) { return {Kind::Settled, std::uint64_t(groupId)}; }
+    /// The pop ahead in the line for one partition and group has been answered.
+    static Topic turn(std::uint64_t key) { return {Kind::Turn, key}; }
     /// A partition was pushed to.
     static Topic lane(std::uint64_t lane) { return {Kind::Lane, lane}; }
     /// A cursor was released or moved.
@@ -78,6 +81,7 @@ public:
     };
 
     [[nodiscard]] std::size_t count(Topic topic) const;
+    [[nodiscard]] bool isFirst(Topic topic, const Waiter &waiter) const;
     void wakeFirst(Topic topic);
     void wakeAll(Topic topic);
     void wakeEveryone();

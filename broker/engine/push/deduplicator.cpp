@@ -29,11 +29,12 @@ Deduplicator::screen(Append &append, QueuePtr queue, Depth depth)
         if (partition != nullptr && partition->windowSeconds == cleared.windowSeconds) {
             cleared.partitionId = partition->id;
             cleared.end = partition->filter.trustedEnd();
-            suspects = partition->filter.suspects(hashes);
+            if (!append.ignoresDedup)
+                suspects = partition->filter.suspects(hashes);
         }
     }
     std::vector<Repeat> repeats;
-    if (suspects.empty() && depth == Depth::Quick)
+    if (append.ignoresDedup || (suspects.empty() && depth == Depth::Quick))
         co_return repeats;
 
     std::vector<std::int64_t> firsts;
@@ -75,6 +76,10 @@ Deduplicator::screen(Append &append, QueuePtr queue, Depth depth)
         if (offset.integer() >= row["tail"].integer())
             repeat.offset = offset.integer();
     }
+    const std::vector<IdHash> waiting = row["delayed_hashes"].hashes();
+    for (const Field id : row["delayed_ids"].elements())
+        repeats.push_back(
+            {.hash = waiting.at(repeats.size() - found.size()), .delayedId = id.uuid()});
     co_return repeats;
 }
 
@@ -95,7 +100,9 @@ void Deduplicator::remember(const Append &append, const AppendOutcome &outcome)
     filter.expire(time - keepingTime(windowSeconds));
     if (outcome.idsLapsed)
         filter.trustUpTo(outcome.first);
-    filter.add(append.hashes(), outcome.first, outcome.end, time);
+    const std::vector<IdHash> hashes = append.hashes();
+    filter.add(std::span(hashes).first(std::size_t(outcome.end - outcome.first)), outcome.first,
+               outcome.end, time);
     queueLoad(append.lane, *partition);
     m_partitions.resize(append.lane, filter.memoryBytes());
     if (!m_toLoad.empty() && !m_isLoading)

@@ -19,6 +19,8 @@ public:
         IdHash hash;
         /// Where the first message is, unless retention has deleted it.
         std::optional<std::int64_t> offset;
+        /// The first message's id, if it is a delayed one that has no offset yet.
+        Uuid delayedId;
     };
 
     enum class Depth {

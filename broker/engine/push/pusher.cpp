@@ -54,21 +54,23 @@ QCoro::Task<PushOutcome> Pusher::push(Uuid tenant, PartitionPush push)
     co_return co_await waiting.done.wait();
 }
 
-/// The first pushes that can share an append: one partition, and no id twice.
+/// The first pushes that can share an append: ordinary ones for one partition, and no id twice.
 std::vector<Pusher::Waiting *> Pusher::takeRound(std::span<Waiting *> &waiting)
 {
     const Waiting &first = *waiting.front();
     std::unordered_set<IdHash, IdHash::Hasher> seen;
     int bytes = 0;
     const auto fits = [&](const Waiting *next) {
-        bool isNew = true;
-        for (const SegmentPtr &segment : next->push.segments) {
+        const PartitionPush &push = next->push;
+        bool isNew =
+            push.delayed.empty() && push.spends.empty() && !push.audience && !push.ignoresDedup;
+        for (const SegmentPtr &segment : push.segments) {
             bytes += segment->rawBytes;
             for (const IdHash &hash : segment->hashes)
                 isNew = isNew && bytes <= mostRoundBytes && seen.insert(hash).second;
         }
-        return isNew && next->tenant == first.tenant && next->push.queue == first.push.queue
-               && next->push.partition == first.push.partition;
+        return isNew && next->tenant == first.tenant && push.queue == first.push.queue
+               && push.partition == first.push.partition;
     };
     const auto end = waiting.size() == 1 ? waiting.end() : std::ranges::find_if_not(waiting, fits);
     std::vector<Waiting *> round(waiting.begin(), std::max(end, waiting.begin() + 1));
@@ -91,12 +93,10 @@ QCoro::Task<> Pusher::serve(std::uint64_t lane)
                 continue;
             }
             std::vector<Duplicate> duplicates;
-            for (const SegmentPtr &segment : each->push.segments) {
-                for (std::size_t i = 0; !firstIds->empty() && i < segment->hashes.size(); ++i) {
-                    if (const auto first = firstIds->find(segment->hashes[i]);
-                        first != firstIds->end())
-                        duplicates.push_back({first->first, first->second});
-                }
+            for (const IdHash &hash :
+                 firstIds->empty() ? std::vector<IdHash>() : each->push.toAppend(lane).hashes()) {
+                if (const auto first = firstIds->find(hash); first != firstIds->end())
+                    duplicates.push_back({hash, first->second});
             }
             each->done.finish(std::move(duplicates));
         }
@@ -108,9 +108,10 @@ QCoro::Task<Result<Pusher::FirstIds>> Pusher::store(std::uint64_t lane,
 {
     const Waiting &first = *round.front();
     Unit unit;
-    Append &append =
-        unit.appends.emplace_back(Append{.lane = lane, .partition = first.push.partition});
-    for (const Waiting *each : round) {
+    Append &append = unit.appends.emplace_back(first.push.toAppend(lane));
+    for (const SpentRow &row : first.push.spends)
+        unit.guards.push_back({.tenant = first.tenant, .row = row});
+    for (const Waiting *each : std::span(round).subspan(1)) {
         const std::vector<SegmentPtr> &segments = each->push.segments;
         append.segments.insert(append.segments.end(), segments.begin(), segments.end());
     }
@@ -140,7 +141,7 @@ QCoro::Task<Result<Pusher::FirstIds>> Pusher::store(std::uint64_t lane,
             const Result<> dropped = co_await dropRepeats(append, std::move(*repeats), firstIds);
             if (!dropped)
                 co_return dropped.error().beforeWriting();
-            if (append.segments.empty())
+            if (append.segments.empty() && append.delayed.empty() && unit.guards.empty())
                 co_return firstIds;
         }
 
@@ -152,6 +153,8 @@ QCoro::Task<Result<Pusher::FirstIds>> Pusher::store(std::uint64_t lane,
         if (!*committed)
             continue;
 
+        if (std::ranges::count((*committed)->guards, Verdict::Done) != std::ssize(unit.guards))
+            co_return Error::notFound("the messages have been moved or removed meanwhile");
         const AppendOutcome &outcome = (*committed)->appends.front();
         if (outcome.verdict == Verdict::Done) {
             m_deduplicator.remember(append, outcome);
@@ -174,7 +177,7 @@ QCoro::Task<Result<>> Pusher::dropRepeats(Append &append, std::vector<Deduplicat
     std::vector<Span> spans;
     std::unordered_map<std::int64_t, IdHash> wanted;
     for (const Deduplicator::Repeat &repeat : repeats) {
-        if (!firstIds.try_emplace(repeat.hash).second || !repeat.offset)
+        if (!firstIds.try_emplace(repeat.hash, repeat.delayedId).second || !repeat.offset)
             continue;
         wanted.emplace(*repeat.offset, repeat.hash);
         if (spans.empty() || *repeat.offset > spans.back().end + near)
@@ -199,6 +202,9 @@ QCoro::Task<Result<>> Pusher::dropRepeats(Append &append, std::vector<Deduplicat
     if (!rest)
         co_return rest.error();
     append.segments = std::move(*rest);
+    std::erase_if(append.delayed, [&](const DelayedMessage &message) {
+        return firstIds.contains(message.segment->hashes.front());
+    });
     co_return Done{};
 }
 
