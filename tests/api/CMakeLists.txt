@@ -4,6 +4,8 @@ laneway_tests(api
         tst_longpoll.cpp tst_oddinput.cpp tst_pop.cpp tst_push.cpp tst_retention.cpp
         tst_retries.cpp tst_routes.cpp tst_subscription.cpp tst_transaction.cpp
         model/tst_model.cpp model/comparison.cpp model/generator.cpp model/queuemodel.cpp
+        model/queuemodelcontrol.cpp
     LIBRARIES laneway_testsupport)
 
 add_subdirectory(admin)
+add_subdirectory(control)

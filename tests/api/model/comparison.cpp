@@ -22,6 +22,19 @@ Json statusWord(AckStatus status)
     return std::array{"completed", "retry", "failed", "dlq"}.at(std::size_t(status));
 }
 
+Json delayMs(const AckItem &item)
+{
+    if (item.delay == Delay::None || item.status == AckStatus::Completed
+        || item.status == AckStatus::Dlq)
+        return {};
+    return item.delay == Delay::Short ? 1000 : longLeaseSeconds * 1000;
+}
+
+Json headersOf(bool isFlagged)
+{
+    return isFlagged ? object({{"flag", "up"}}) : Json();
+}
+
 /// A reply without the ids and times that would drown a history.
 QString brief(const Response &response)
 {
@@ -43,8 +56,14 @@ Comparison::Comparison(quint32 seed, std::array<const ApiClient *, 2> brokers)
                                  {"retryLimit", settings.retryLimit},
                                  {"deadLetterQueue", settings.keepsDeadLetters},
                                  {"dlqAfterMaxRetries", settings.keepsDeadLetters},
-                                 {"dedupWindowSeconds", settings.dedup ? 3600 : 0}});
+                                 {"dedupWindowSeconds", settings.dedup ? 3600 : 0},
+                                 {"maxDeliveries", settings.maxDeliveries},
+                                 {"onExhausted", settings.holds ? "hold" : "deadLetter"}});
     exchange(200, "configure", object({{"queue", m_queue}, {"options", options}}));
+    if (!settings.filteredGroup.isEmpty()) {
+        exchange(200, pathOf(settings.filteredGroup, {}) + "/settings",
+                 object({{"filter", object({{"headers", headersOf(true)}})}}));
+    }
 }
 
 void Comparison::runSteps(int count)
@@ -53,11 +72,20 @@ void Comparison::runSteps(int count)
         run(m_generator.next(m_model));
 }
 
-void Comparison::takeShortLeases()
+void Comparison::runTimedSteps()
 {
-    // One pop a group, so that no result depends on when exactly a lease ends.
-    for (const QString &group : Generator::groups())
-        run(m_generator.shortLeasePop(group));
+    for (const Step &step : m_generator.timedSteps(m_model)) {
+        if (m_model.decides(step))
+            run(step);
+    }
+}
+
+void Comparison::expire()
+{
+    run(ExpiryStep{});
+    // Which partitions a pop of the whole queue looks at is open, so these are popped by name.
+    for (const QueueModel::CursorKey &key : m_model.doomed())
+        run(m_generator.visit(key));
 }
 
 void Comparison::compareTotals()
@@ -68,14 +96,15 @@ void Comparison::compareTotals()
     QStringList expected;
     for (const QueueModel::DeadLetter &letter : m_model.deadLetters()) {
         expected << array({letter.group, letter.message.partition, letter.message.id,
-                           letter.message.payload, letter.error, letter.retries})
+                           letter.message.payload, letter.error, letter.retries, letter.attempts})
                         .dump();
     }
     QStringList actual;
     for (const Json &letter :
          exchange(200, "dlq?limit=10000&queue=" + m_queue)["messages"].elements()) {
         actual << array({letter["consumerGroup"], letter["partition"], letter["transactionId"],
-                         letter["data"], letter["errorMessage"], letter["retryCount"]})
+                         letter["data"], letter["errorMessage"], letter["retryCount"],
+                         letter["attempts"]})
                       .dump();
     }
     expected.sort();
@@ -85,13 +114,26 @@ void Comparison::compareTotals()
 
     for (const QString &group : Generator::groups()) {
         const Json depth = exchange(200, "resources/queues/" + m_queue + "/depth?group=" + group);
-        int total = 0;
-        for (const QString &partition : m_model.partitions())
-            total += m_model.lag(group, partition);
+        require(depth["partitions"].size() == m_model.partitions().size(), "wrong partitions");
+        qint64 total = 0;
+        for (const QString &partition : m_model.partitions()) {
+            const qint64 lag =
+                depth["partitions"].find("partition", partition)["pending"].integer();
+            const auto [least, most] = m_model.lag(group, partition);
+            require(lag >= least && lag <= most,
+                    QString("%1 should lag by %2 to %3").arg(partition).arg(least).arg(most));
+            total += lag;
+        }
         requireMatch(depth, object({{"pending", total}}));
-        for (const Json &entry : depth["partitions"].elements())
-            requireMatch(entry,
-                         object({{"pending", m_model.lag(group, entry["partition"].text())}}));
+
+        QStringList held;
+        for (const auto &[heldGroup, partition] : m_model.holds()) {
+            if (heldGroup == group)
+                held << partition;
+        }
+        const Json settings = exchange(200, pathOf(group, {}) + "/settings");
+        require(settings["held"].each("partition") == held.join(' '),
+                "the held partitions should be " + held.join(' '));
     }
 }
 
@@ -138,8 +180,9 @@ void Comparison::apply(const PopStep &step)
     }
 }
 
-std::vector<Delivery> Comparison::checkChoice(const PopStep &step, const Json &reply,
-                                              std::map<QString, std::vector<PushItem>> offered)
+std::vector<Delivery>
+Comparison::checkChoice(const PopStep &step, const Json &reply,
+                        std::map<QString, std::vector<QueueModel::Offered>> offered)
 {
     const Json messages = reply["messages"];
     require(messages.size() <= step.batch, "more messages than the batch");
@@ -152,10 +195,13 @@ std::vector<Delivery> Comparison::checkChoice(const PopStep &step, const Json &r
         if (available.empty())
             break;
 
-        // A partition gives all it has before the next one gives any.
-        std::vector<PushItem> &taken = available.mapped();
-        taken.resize(std::min(int(taken.size()), step.batch - at));
-        for (const PushItem &item : taken) {
+        // A partition gives all it has before the next one gives any, unless gaps use up the batch.
+        const bool mayStopEarly = m_model.hasGapsAhead(step.group);
+        std::vector<PushItem> taken;
+        for (const auto &[item, offset, attempt] : available.mapped()) {
+            if (at == step.batch || (mayStopEarly && messages[at]["partition"] != partition))
+                break;
+            taken.push_back(item);
             const Json message = messages[at++];
             requireMatch(
                 message,
@@ -163,6 +209,10 @@ std::vector<Delivery> Comparison::checkChoice(const PopStep &step, const Json &r
                     {{"partition", partition},
                      {"transactionId", item.id},
                      {"data", item.payload},
+                     {"queue", m_queue},
+                     {"offset", offset},
+                     {"deliveryAttempt", attempt},
+                     {"headers", headersOf(item.isFlagged)},
                      {"id", m_messageIds[item.payload]},
                      {"leaseId", reply["leaseId"]},
                      {"consumerGroup", step.group},
@@ -193,14 +243,16 @@ void Comparison::apply(const AckStep &step)
     for (const AckSet &set : step.sets) {
         for (const QueueModel::AckOutcome &outcome : m_model.ack(set)) {
             const Json result = results[index];
-            requireMatch(result.with("dropped", result["dropped"] == true),
+            requireMatch(result.with("dropped", result["dropped"] == true)
+                             .with("held", result["held"] == true),
                          object({{"index", index},
                                  {"transactionId", items[index]["transactionId"]},
                                  {"success", outcome.success},
                                  {"noop", outcome.noop},
                                  {"leaseReleased", orAbsent(outcome.leaseReleased)},
                                  {"dlq", orAbsent(outcome.deadLettered)},
-                                 {"dropped", orAbsent(outcome.dropped)}}));
+                                 {"dropped", orAbsent(outcome.dropped)},
+                                 {"held", orAbsent(outcome.held)}}));
             require(outcome.success ? result["error"].isNull()
                                     : result["error"].isString()
                                           && result["error"].text().contains(outcome.error),
@@ -247,9 +299,7 @@ void Comparison::apply(const TransactionStep &step)
 
 void Comparison::apply(const SeekStep &step)
 {
-    QString path = "consumer-groups/" + step.group + "/queues/" + m_queue;
-    if (!step.partition.isEmpty())
-        path += "/partitions/" + step.partition;
+    const QString path = pathOf(step.group, step.partition);
     const Json time = step.target == SeekStep::Target::Message ? m_messageTimes[step.payload]
                                                                : Json("1970-01-01T00:00:00Z");
     const Json body = step.target == SeekStep::Target::End ? object({{"toEnd", true}})
@@ -258,10 +308,31 @@ void Comparison::apply(const SeekStep &step)
     m_model.seek(step);
 }
 
+void Comparison::apply(const PauseStep &step)
+{
+    exchange(200, pathOf(step.group, step.partition) + (step.pauses ? "/pause" : "/resume"),
+             object());
+    m_model.pause(step);
+}
+
+void Comparison::apply(const LimitStep &step)
+{
+    exchange(200, pathOf(step.group, {}) + "/settings",
+             object({{"maxLeases", step.maxLeases > 0 ? Json(step.maxLeases) : Json(nullptr)}}));
+    m_model.limit(step);
+}
+
+void Comparison::apply(const ReleaseStep &step)
+{
+    const char *action = std::array{"retry", "deadLetter", "skip"}.at(std::size_t(step.action));
+    exchange(m_model.release(step) ? 200 : 409, pathOf(step.group, step.partition) + "/release",
+             object({{"action", action}}));
+}
+
 void Comparison::apply(const ExpiryStep &)
 {
-    m_history << "the one-second leases expire";
-    m_model.expireShortLeases();
+    m_history << "a second passes";
+    m_model.passTime();
 }
 
 Response Comparison::send(const QString &path, const Json &body)
@@ -298,8 +369,10 @@ std::vector<Json> Comparison::render(const std::vector<PushItem> &items) const
 {
     std::vector<Json> rendered;
     for (const PushItem &item : items)
-        rendered.push_back(
-            pushItem(m_queue, item.partition, item.id).with("payload", item.payload));
+        rendered.push_back(pushItem(m_queue, item.partition, item.id)
+                               .with("payload", item.payload)
+                               .with("headers", headersOf(item.isFlagged))
+                               .with("ttlSeconds", item.isBrief ? Json(1) : Json()));
     return rendered;
 }
 
@@ -313,7 +386,8 @@ std::vector<Json> Comparison::render(const std::vector<AckSet> &sets) const
                                        {"leaseId", orAbsent(set.lease)},
                                        {"consumerGroup", set.group},
                                        {"status", statusWord(item.status)},
-                                       {"error", orAbsent(item.error)}}));
+                                       {"error", orAbsent(item.error)},
+                                       {"delayMs", delayMs(item)}}));
         }
     }
     return rendered;
@@ -333,6 +407,12 @@ QString Comparison::popPath(const PopStep &step) const
     if (step.shortLease)
         path += "&leaseSeconds=1";
     return path;
+}
+
+QString Comparison::pathOf(const QString &group, const QString &partition) const
+{
+    return (group.isEmpty() ? "resources" : "consumer-groups/" + group) + "/queues/" + m_queue
+           + (partition.isEmpty() ? QString() : "/partitions/" + partition);
 }
 
 void Comparison::checkMessageId(const QueueModel::PushOutcome &outcome, const Json &messageId)

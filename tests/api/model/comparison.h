@@ -16,10 +16,11 @@ public:
     Q_DISABLE_COPY_MOVE(Comparison)
 
     void runSteps(int count);
-    /// Takes one-second leases. Let them run out, then call expire() before anything else.
-    void takeShortLeases();
-    void expire() { run(ExpiryStep{}); }
-    /// Compares the dead letters and each group's lag.
+    /// Starts one-second leases, delays and lifetimes. Let them run out, then call expire() before
+    /// anything else.
+    void runTimedSteps();
+    void expire();
+    /// Compares the dead letters, and each group's lag and holds.
     void compareTotals();
 
     /// Empty while the two agree.
@@ -35,6 +36,9 @@ private:
     void apply(const ExtendStep &step);
     void apply(const TransactionStep &step);
     void apply(const SeekStep &step);
+    void apply(const PauseStep &step);
+    void apply(const LimitStep &step);
+    void apply(const ReleaseStep &step);
     void apply(const ExpiryStep &step);
 
     /// Sends to either broker. With a body it is a POST.
@@ -47,9 +51,11 @@ private:
     [[nodiscard]] std::vector<Json> render(const std::vector<PushItem> &items) const;
     [[nodiscard]] std::vector<Json> render(const std::vector<AckSet> &sets) const;
     [[nodiscard]] QString popPath(const PopStep &step) const;
+    /// The path of a group, the queue, or a partition of either. An empty name stands for all.
+    [[nodiscard]] QString pathOf(const QString &group, const QString &partition) const;
     /// Checks that the broker could choose `messages` out of `offered`, and splits them.
     std::vector<Delivery> checkChoice(const PopStep &step, const Json &reply,
-                                      std::map<QString, std::vector<PushItem>> offered);
+                                      std::map<QString, std::vector<QueueModel::Offered>> offered);
     void checkMessageId(const QueueModel::PushOutcome &outcome, const Json &messageId);
 
     std::array<const ApiClient *, 2> m_brokers;

@@ -24,7 +24,12 @@ const QStringList &Generator::groups()
 
 QueueSettings Generator::settings()
 {
-    return {.retryLimit = between(0, 2), .keepsDeadLetters = chance(70), .dedup = chance(65)};
+    return {.retryLimit = between(0, 2),
+            .keepsDeadLetters = chance(70),
+            .dedup = chance(65),
+            .maxDeliveries = chance(50) ? between(1, 4) : 0,
+            .holds = chance(40),
+            .filteredGroup = chance(60) ? groups().back() : QString()};
 }
 
 Step Generator::next(const QueueModel &model)
@@ -35,17 +40,44 @@ Step Generator::next(const QueueModel &model)
     return step;
 }
 
-PopStep Generator::shortLeasePop(const QString &group)
+std::vector<Step> Generator::timedSteps(const QueueModel &model)
 {
-    PopStep step = pop(group);
-    step.autoAck = false;
-    step.shortLease = true;
-    return step;
+    std::vector<Step> steps;
+    for (const QString &group : groups()) {
+        PopStep step = pop(group);
+        step.autoAck = false;
+        step.shortLease = true;
+        // With two doomed partitions, the visit to one could use up the group's leases.
+        if (model.settings().maxDeliveries > 0)
+            step.partitions = 1;
+        steps.emplace_back(step);
+    }
+    if (m_deliveries.empty())
+        return steps;
+
+    if (const Delivery &delivered = delivery(model); model.isLive(delivered.lease)) {
+        AckItem item = ackItem(oneOf(delivered.messages).id, 100);
+        item.delay = Delay::Short;
+        steps.emplace_back(
+            AckStep{{{delivered.group, delivered.partition, delivered.lease, {item}}}});
+    }
+    PushStep push{pushItems(between(1, 6), 10)};
+    for (PushItem &item : push.items)
+        item.isBrief = chance(50);
+    steps.emplace_back(push);
+    return steps;
+}
+
+PopStep Generator::visit(const QueueModel::CursorKey &key)
+{
+    return {.group = key.first, .partition = key.second, .batch = between(1, 3)};
 }
 
 Step Generator::propose(const QueueModel &model)
 {
-    const int roll = between(1, m_deliveries.empty() ? 48 : 100);
+    const int roll = between(1, m_deliveries.empty() ? 48 : 112);
+    if (roll > 100)
+        return control(model);
     if (roll <= 18)
         return PushStep{pushItems(between(1, 6), 25)};
     if (roll <= 48)
@@ -74,7 +106,7 @@ std::vector<PushItem> Generator::pushItems(int count, int repeatPercent)
         const int payload = int(m_pushed.size());
         if (chance(30))
             name = partition();
-        PushItem item{name, "m" + QString::number(payload), payload};
+        PushItem item{name, "m" + QString::number(payload), payload, chance(60)};
         if (payload > 0 && chance(repeatPercent)) {
             const PushItem &earlier = m_pushed[between(std::max(0, payload - 12), payload - 1)];
             item.id = earlier.id;
@@ -115,7 +147,8 @@ AckItem Generator::ackItem(const QString &id, int signalPercent)
     static const std::vector signalMix{Failed, Failed, Failed, Retry, Dlq};
     return {.id = id,
             .status = chance(signalPercent) ? oneOf(signalMix) : Completed,
-            .error = chance(40) ? "e" + QString::number(between(0, 999)) : QString()};
+            .error = chance(40) ? "e" + QString::number(between(0, 999)) : QString(),
+            .delay = chance(5) ? Delay::Long : Delay::None};
 }
 
 AckSet Generator::ackSet(const Delivery &delivered)
@@ -181,6 +214,28 @@ SeekStep Generator::seek()
     if (chance(50))
         return {group, message.partition, Message, message.payload};
     return {group, chance(50) ? message.partition : QString(), chance(40) ? Beginning : End};
+}
+
+Step Generator::control(const QueueModel &model)
+{
+    // Mostly it undoes, so that the queue keeps moving.
+    const Delivery &delivered = oneOf(m_deliveries);
+    const auto action = ReleaseStep::Action(between(0, 2));
+    if (const auto holds = model.holds(); !holds.empty() && chance(60)) {
+        const auto &[group, partition] = oneOf(holds);
+        return ReleaseStep{group, partition, action};
+    }
+    if (const std::vector pauses(model.pauses().begin(), model.pauses().end());
+        !pauses.empty() && chance(75)) {
+        const auto &[group, partition] = oneOf(pauses);
+        return PauseStep{group, partition, false};
+    }
+    if (chance(10))
+        return ReleaseStep{delivered.group, delivered.partition, action};
+    if (chance(45))
+        return LimitStep{oneOf(groups()), between(0, 3)};
+    return PauseStep{chance(65) ? delivered.group : QString(),
+                     chance(65) ? delivered.partition : QString()};
 }
 
 } // namespace laneway::test

@@ -22,7 +22,11 @@ public:
     QueueSettings settings();
     /// A step that `model` decides. It takes no short lease.
     Step next(const QueueModel &model);
-    PopStep shortLeasePop(const QString &group);
+    /// Steps that start one-second leases, delays and lifetimes, of which none depends on when
+    /// those of the others end. Ask `model` whether it decides each when its turn comes.
+    std::vector<Step> timedSteps(const QueueModel &model);
+    /// A pop of one partition that takes a long lease.
+    PopStep visit(const QueueModel::CursorKey &key);
     bool chance(int percent) { return between(1, 100) <= percent; }
 
 private:
@@ -43,6 +47,7 @@ private:
     AckStep ack(const QueueModel &model);
     TransactionStep transaction(const QueueModel &model);
     SeekStep seek();
+    Step control(const QueueModel &model);
 
     QRandomGenerator m_random;
     const std::vector<Delivery> &m_deliveries;

@@ -22,6 +22,8 @@ bool QueueModel::decides(const Step &step) const
     } else if (const auto *transaction = std::get_if<TransactionStep>(&step)) {
         trial.transact(*transaction);
     } else if (const auto *pop = std::get_if<PopStep>(&step); pop && pop->autoAck) {
+        // Open: whether a pop that takes no lease is subject to the limit on leases.
+        trial.m_metOpenCase = isAtLeaseLimit(pop->group);
         // Open: whether an automatic ack zeroes the retry counter.
         for (const auto &[partition, messages] : trial.offer(*pop))
             trial.m_metOpenCase |= trial.m_cursors[{pop->group, partition}].retries > 0;
@@ -48,7 +50,7 @@ std::vector<QueueModel::PushOutcome> QueueModel::push(const std::vector<PushItem
     return outcomes;
 }
 
-std::map<QString, std::vector<PushItem>> QueueModel::offer(const PopStep &pop)
+std::map<QString, std::vector<QueueModel::Offered>> QueueModel::offer(const PopStep &pop)
 {
     m_groups.insert(pop.group);
     // Whatever a subscribed group has no cursor on appeared after it subscribed.
@@ -57,23 +59,32 @@ std::map<QString, std::vector<PushItem>> QueueModel::offer(const PopStep &pop)
     if (pop.partition.isEmpty())
         m_subscribed.insert(pop.group);
 
-    std::map<QString, std::vector<PushItem>> offered;
+    std::map<QString, std::vector<Offered>> offered;
     for (const QString &partition :
          pop.partition.isEmpty() ? partitions() : QStringList{pop.partition}) {
         const Cursor start{.next = fromOldest ? 0 : size(partition)};
         Cursor &cursor = m_cursors.try_emplace({pop.group, partition}, start).first->second;
         if (cursor.fence == Cursor::Fence::Up)
             cursor.fence = Cursor::Fence::Open;
-        for (int i = cursor.next; cursor.lease.isEmpty() && i < size(partition); ++i)
-            offered[partition].push_back(m_partitions[partition][i].item);
+        if (std::vector<Offered> messages = deliverable({pop.group, partition}, cursor);
+            !messages.empty())
+            offered[partition] = std::move(messages);
     }
+    if (isAtLeaseLimit(pop.group))
+        offered.clear();
     return offered;
 }
 
 void QueueModel::deliver(const PopStep &pop, const Delivery &delivery)
 {
     Cursor &cursor = m_cursors.at({pop.group, delivery.partition});
-    const int end = cursor.next + int(delivery.messages.size());
+    const std::vector<Offered> offered = deliverable({pop.group, delivery.partition}, cursor);
+    int end = 0;
+    for (std::size_t i = 0; i < delivery.messages.size(); ++i) {
+        cursor.deliveries[offered.at(i).offset] = offered[i].attempt;
+        end = offered[i].offset + 1;
+    }
+    cursor.next = offered.at(0).offset;
     cursor.isUsed = true;
     cursor.fence = Cursor::Fence::None;
     if (pop.autoAck) {
@@ -121,8 +132,10 @@ std::vector<QueueModel::AckOutcome> QueueModel::ack(const AckSet &set)
     }
 
     if (!before.batchEnd) {
-        // Open: whether finishing a message outside any batch zeroes the retry counter.
-        m_metOpenCase |= cursor.next != before.next && cursor.retries > 0;
+        // Open: whether finishing a message outside any batch zeroes the retry counter, or ends a
+        // hold or a delay.
+        m_metOpenCase |= cursor.next != before.next
+                         && (cursor.retries > 0 || cursor.hold || cursor.delay != Delay::None);
         return outcomes;
     }
 
@@ -133,6 +146,8 @@ std::vector<QueueModel::AckOutcome> QueueModel::ack(const AckSet &set)
         cursor.retries = 0;
         cursor.release();
     }
+    // Open: whether the last message of a batch was alone if the others are acked after expiry.
+    m_metOpenCase |= isDoomed(cursor);
 
     for (int i = 0; i < count; ++i) {
         AckOutcome &outcome = outcomes[i];
@@ -142,8 +157,12 @@ std::vector<QueueModel::AckOutcome> QueueModel::ack(const AckSet &set)
         if (!givenUp || positions[i] != positions[signal])
             continue;
         const bool kept = m_settings.keepsDeadLetters || set.items[signal].status == AckStatus::Dlq;
-        outcome.deadLettered = i == signal ? std::optional(kept) : std::nullopt;
-        outcome.dropped = i == signal ? std::optional(!kept) : std::nullopt;
+        const auto forSignal = [&](bool flag) {
+            return i == signal ? std::optional(flag) : std::nullopt;
+        };
+        outcome.held = forSignal(cursor.hold.has_value());
+        outcome.deadLettered = forSignal(!cursor.hold && kept);
+        outcome.dropped = forSignal(!cursor.hold && !kept);
     }
     return outcomes;
 }
@@ -170,6 +189,10 @@ std::vector<int> QueueModel::resolve(const AckSet &set, const Cursor &cursor)
     std::map<QString, int> mentions;
     std::vector<int> positions;
     for (const AckItem &item : set.items) {
+        // Open: an ack of a message that the group is never given.
+        m_metOpenCase |= std::ranges::any_of(messages, [&](const Message &message) {
+            return message.item.id == item.id && isHidden(set.group, message);
+        });
         std::vector<int> occurrences;
         for (int i = cursor.next; i < cursor.batchEnd.value_or(size(set.partition)); ++i) {
             if (messages[i].item.id == item.id)
@@ -194,24 +217,27 @@ bool QueueModel::isBehind(const AckSet &set, const Cursor &cursor, const QString
 bool QueueModel::applySignal(const AckSet &set, const AckItem &signal, int position, Cursor &cursor)
 {
     cursor.release();
-    if (signal.status == AckStatus::Retry)
-        return false;
-    if (signal.status == AckStatus::Failed && cursor.retries < m_settings.retryLimit) {
-        ++cursor.retries;
+    const bool hasDeliveriesLeft =
+        m_settings.maxDeliveries == 0 || cursor.deliveries[position] < m_settings.maxDeliveries;
+    const bool isCharged = signal.status == AckStatus::Failed;
+    if (signal.status != AckStatus::Dlq && hasDeliveriesLeft
+        && (!isCharged || cursor.retries < m_settings.retryLimit)) {
+        cursor.retries += isCharged ? 1 : 0;
+        cursor.delay = signal.delay;
         return false;
     }
 
-    if (signal.status == AckStatus::Dlq || m_settings.keepsDeadLetters) {
-        QString error = signal.error;
-        for (const AckItem &item : set.items) {
-            if (error.isEmpty() && item.status != AckStatus::Completed)
-                error = item.error;
-        }
-        m_deadLetters.push_back({set.group, m_partitions.at(set.partition)[position].item,
-                                 error.isEmpty() ? "Retries exhausted" : error, cursor.retries});
+    QString error = signal.error;
+    for (const AckItem &item : set.items) {
+        if (error.isEmpty() && item.status != AckStatus::Completed)
+            error = item.error;
     }
-    cursor.next = position + 1;
-    cursor.retries = 0;
+    if (error.isEmpty())
+        error = "Retries exhausted";
+    if (signal.status == AckStatus::Dlq)
+        pass({set.group, set.partition}, position, error, true);
+    else
+        exhaust({set.group, set.partition}, position, error);
     return true;
 }
 
@@ -286,26 +312,12 @@ void QueueModel::seek(const SeekStep &step)
     }
 }
 
-void QueueModel::expireShortLeases()
-{
-    for (auto &[key, cursor] : m_cursors) {
-        if (cursor.leaseIsShort)
-            cursor.lease.clear();
-    }
-}
-
 QStringList QueueModel::partitions() const
 {
     QStringList names;
     for (const auto &[name, messages] : m_partitions)
         names << name;
     return names;
-}
-
-int QueueModel::lag(const QString &group, const QString &partition) const
-{
-    const auto found = m_cursors.find({group, partition});
-    return size(partition) - (found == m_cursors.end() ? 0 : found->second.next);
 }
 
 bool QueueModel::isLive(const QString &lease) const

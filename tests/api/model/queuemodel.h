@@ -11,6 +11,16 @@ namespace laneway::test {
 class QueueModel
 {
 public:
+    /// A group and a partition.
+    using CursorKey = std::pair<QString, QString>;
+
+    /// A message that a pop could be given.
+    struct Offered {
+        PushItem item;
+        int offset = 0;
+        int attempt = 0;
+    };
+
     struct PushOutcome {
         bool isDuplicate = false;
         /// Of the message that stands for the item: itself, or the first with its id.
@@ -26,6 +36,7 @@ public:
         std::optional<bool> leaseReleased = false;
         std::optional<bool> deadLettered = false;
         std::optional<bool> dropped = false;
+        std::optional<bool> held = false;
     };
 
     struct TransactionOutcome {
@@ -40,6 +51,7 @@ public:
         PushItem message;
         QString error;
         int retries = 0;
+        int attempts = 0;
     };
 
     explicit QueueModel(QueueSettings settings) : m_settings(settings) {}
@@ -50,18 +62,30 @@ public:
     std::vector<PushOutcome> push(const std::vector<PushItem> &items);
     /// Subscribes if need be, and gives all that each partition in the pop's scope could deliver.
     /// Which of them to take is the broker's choice; report it with deliver().
-    std::map<QString, std::vector<PushItem>> offer(const PopStep &pop);
+    std::map<QString, std::vector<Offered>> offer(const PopStep &pop);
     void deliver(const PopStep &pop, const Delivery &delivery);
     std::vector<AckOutcome> ack(const AckSet &set);
     /// Returns the number of partitions renewed.
     int extend(const QString &lease);
     TransactionOutcome transact(const TransactionStep &step);
     void seek(const SeekStep &step);
-    void expireShortLeases();
+    void pause(const PauseStep &step);
+    void limit(const LimitStep &step) { m_leaseLimits[step.group] = step.maxLeases; }
+    /// Returns whether the partition was held.
+    bool release(const ReleaseStep &step);
+    /// Ends short leases, short delays and brief messages.
+    void passTime();
 
     [[nodiscard]] const QueueSettings &settings() const { return m_settings; }
     [[nodiscard]] QStringList partitions() const;
-    [[nodiscard]] int lag(const QString &group, const QString &partition) const;
+    /// The least and the most that it can be: when hidden messages are passed over is open.
+    [[nodiscard]] std::pair<int, int> lag(const QString &group, const QString &partition) const;
+    /// Whether a message that the group is never to be given may still be ahead of it.
+    [[nodiscard]] bool hasGapsAhead(const QString &group) const;
+    [[nodiscard]] const std::set<CursorKey> &pauses() const { return m_pauses; }
+    [[nodiscard]] std::vector<CursorKey> holds() const;
+    /// Where the next pop will find that a message's last lease has expired.
+    [[nodiscard]] std::vector<CursorKey> doomed() const;
     [[nodiscard]] const std::vector<DeadLetter> &deadLetters() const { return m_deadLetters; }
     [[nodiscard]] bool isLive(const QString &lease) const;
 
@@ -70,6 +94,7 @@ private:
         PushItem item;
         /// Messages of one write share a time.
         int write = 0;
+        bool hasExpired = false;
     };
 
     struct Cursor {
@@ -84,14 +109,17 @@ private:
         QString lease;
         bool leaseIsShort = false;
         int retries = 0;
+        /// By position.
+        std::map<int, int> deliveries;
+        Delay delay = Delay::None;
+        /// The error of the message that the partition is held at.
+        std::optional<QString> hold;
         Fence fence = Fence::None;
         /// Whether a delivery or a seek has happened here, so that the cursor must exist.
         bool isUsed = false;
 
         void release();
     };
-
-    using CursorKey = std::pair<QString, QString>; // Group, partition.
 
     [[nodiscard]] int size(const QString &partition) const;
     [[nodiscard]] std::optional<QString> refusal(const AckSet &set);
@@ -102,12 +130,26 @@ private:
     bool applySignal(const AckSet &set, const AckItem &signal, int position, Cursor &cursor);
     bool holdsRequiredLease(const AckSet &set, const QStringList &required);
 
+    /// Whether a group is never to be given a message: it has expired, or misses the filter.
+    [[nodiscard]] bool isHidden(const QString &group, const Message &message) const;
+    [[nodiscard]] bool isPaused(const CursorKey &key) const;
+    [[nodiscard]] bool isAtLeaseLimit(const QString &group) const;
+    [[nodiscard]] bool isDoomed(const Cursor &cursor) const;
+    /// What a pop could take from a cursor, after giving up on a doomed message.
+    std::vector<Offered> deliverable(const CursorKey &key, Cursor &cursor);
+    /// Holds at a message that has had all its chances, or else passes it.
+    void exhaust(const CursorKey &key, int position, const QString &error);
+    void pass(const CursorKey &key, int position, const QString &error, bool keepsDeadLetter);
+
     QueueSettings m_settings;
     std::map<QString, std::vector<Message>> m_partitions;
     std::map<CursorKey, Cursor> m_cursors;
     std::set<QString> m_subscribed;
     /// Groups that have popped or been sought.
     std::set<QString> m_groups;
+    /// An empty group or partition stands for all.
+    std::set<CursorKey> m_pauses;
+    std::map<QString, int> m_leaseLimits;
     std::vector<DeadLetter> m_deadLetters;
     int m_writes = 0;
     /// Set by a step that meets a case the rules leave open.

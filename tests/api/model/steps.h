@@ -14,6 +14,11 @@ struct QueueSettings {
     int retryLimit = 3;
     bool keepsDeadLetters = true;
     bool dedup = true;
+    /// 0 is off.
+    int maxDeliveries = 0;
+    bool holds = false;
+    /// A group that takes only flagged messages, or none.
+    QString filteredGroup;
 };
 
 struct PushItem {
@@ -21,6 +26,10 @@ struct PushItem {
     QString id;
     /// Unique, so that it tells apart messages that share an id.
     int payload = 0;
+    /// Whether it has the header that the filtered group wants.
+    bool isFlagged = false;
+    /// It then expires at the next ExpiryStep.
+    bool isBrief = false;
 };
 
 struct PushStep {
@@ -43,10 +52,14 @@ struct PopStep {
 /// In rising order of which wins at one position.
 enum class AckStatus { Completed, Retry, Failed, Dlq };
 
+/// A short delay ends at the next ExpiryStep, and a long one outlasts the test.
+enum class Delay { None, Short, Long };
+
 struct AckItem {
     QString id;
     AckStatus status = AckStatus::Completed;
     QString error;
+    Delay delay = Delay::None;
 };
 
 struct AckSet {
@@ -84,12 +97,34 @@ struct SeekStep {
     int payload = 0;
 };
 
+struct PauseStep {
+    /// Empty for every group.
+    QString group;
+    /// Empty for every partition.
+    QString partition;
+    bool pauses = true;
+};
+
+struct LimitStep {
+    QString group;
+    /// 0 is no limit.
+    int maxLeases = 0;
+};
+
+struct ReleaseStep {
+    enum class Action { Retry, DeadLetter, Skip };
+
+    QString group;
+    QString partition;
+    Action action = Action::Retry;
+};
+
 /// Time has passed.
 struct ExpiryStep {
 };
 
-using Step =
-    std::variant<PushStep, PopStep, AckStep, ExtendStep, TransactionStep, SeekStep, ExpiryStep>;
+using Step = std::variant<PushStep, PopStep, AckStep, ExtendStep, TransactionStep, SeekStep,
+                          PauseStep, LimitStep, ReleaseStep, ExpiryStep>;
 
 /// What a pop gave from one partition.
 struct Delivery {

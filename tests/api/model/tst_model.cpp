@@ -8,9 +8,9 @@ using namespace laneway::test;
 
 namespace {
 
-constexpr int sequences = 10;
+constexpr int sequences = 12;
 constexpr int rounds = 4;
-constexpr int stepsPerRound = 70;
+constexpr int stepsPerRound = 80;
 
 quint32 chosenSeed()
 {
@@ -38,7 +38,7 @@ private slots:
         for (int round = 0; round < rounds; ++round) {
             inParallel(sequences, [&](int i) {
                 comparisons[i].runSteps(stepsPerRound);
-                comparisons[i].takeShortLeases();
+                comparisons[i].runTimedSteps();
                 Stopwatch().waitUntil(1100ms);
                 comparisons[i].expire();
             });
