@@ -1,0 +1,1 @@
+target_sources(laneway_engine PRIVATE courier.cpp load.cpp movers.cpp sources.cpp)
