@@ -31,9 +31,9 @@ constexpr std::uint64_t stringStops(std::uint64_t word)
 std::optional<char32_t> hexUnit(std::string_view text)
 {
     constexpr std::size_t digits = 4;
+    const std::string_view hex = text.substr(0, digits);
     unsigned unit = 0;
-    if (text.size() < digits
-        || std::from_chars(text.data(), text.data() + digits, unit, 16).ptr != text.data() + digits)
+    if (hex.size() < digits || std::from_chars(hex.begin(), hex.end(), unit, 16).ptr != hex.end())
         return std::nullopt;
     return unit;
 }

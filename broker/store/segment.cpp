@@ -30,7 +30,7 @@ constexpr std::array optionalFields{std::pair(TraceId, &Message::traceId),
 
 void putField(std::string &out, Tag tag, std::string_view bytes)
 {
-    out += tag;
+    out += char(tag);
     std::size_t length = bytes.size();
     for (; length >= 0x80; length >>= 7)
         out += char(length | 0x80);

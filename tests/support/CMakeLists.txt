@@ -4,7 +4,5 @@ add_library(laneway_testsupport STATIC
 set_target_properties(laneway_testsupport PROPERTIES AUTOMOC ON)
 target_link_libraries(laneway_testsupport
     PUBLIC laneway_testmain PRIVATE laneway_localcell PkgConfig::libpq)
-target_compile_definitions(laneway_testsupport
-    PRIVATE LANEWAYD_PATH="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewayd")
 target_compile_options(laneway_testsupport PRIVATE -O0)
 laneway_precompile(laneway_testsupport <QTest>)

@@ -1,5 +1,6 @@
 #include "support/brokerprocess.h"
 
+#include <QCoreApplication>
 #include <QFile>
 #include <QProcess>
 #include <QRegularExpression>
@@ -59,9 +60,11 @@ void BrokerProcess::launch(const Environment &environment)
     m_process->setProcessChannelMode(QProcess::MergedChannels);
     m_process->setStandardOutputFile(m_directory.path("log"));
     m_process->setChildProcessModifier([] { ::prctl(PR_SET_PDEATHSIG, SIGKILL); });
-    m_process->start(LANEWAYD_PATH, {});
+    const QString program = qEnvironmentVariable(
+        "LANEWAY_TEST_BROKER", QCoreApplication::applicationDirPath() + "/../../bin/lanewayd");
+    m_process->start(program, {});
     if (!m_process->waitForStarted())
-        fail("Cannot run " LANEWAYD_PATH ": " + m_process->errorString());
+        fail("Cannot run " + program + ": " + m_process->errorString());
 }
 
 bool BrokerProcess::awaitReady()

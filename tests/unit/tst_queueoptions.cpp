@@ -50,21 +50,30 @@ private slots:
                      "true,'delayedProcessing':0,'windowBuffer':0,'minPopWaitTime':0,'"
                      "retentionEnabled':false,'retentionSeconds':0,'completedRetentionSeconds':0,'"
                      "maxWaitTimeSeconds':0,'dedupWindowSeconds':3600,'encryptionEnabled':false,'"
-                     "priority':0,'retryDelay':1000,'maxSize':0,'ttl':3600}"));
+                     "priority':0,'retryDelay':1000,'maxSize':0,'ttl':3600,'retryBackoffMs':0,'"
+                     "retryBackoffMultiplier':2,'retryBackoffMaxMs':3600000,'maxDeliveries':0,'"
+                     "onExhausted':'deadLetter','deadLetterExpired':false,'dedupByContent':false,'"
+                     "deadLetterRetentionSeconds':0,'traceRetentionSeconds':0,'"
+                     "shovelIntervalSeconds':0,'shovelRatePerSecond':100,'shovelMaxRedrives':3}"));
         QCOMPARE(QueueOptions::fromJson("{}"), QueueOptions());
         QCOMPARE(QueueOptions::implicit().leaseTime, 60);
     }
 
     void storesEveryOptionUnderItsOwnName()
     {
-        const QueueOptions options{1, 2, false, true, 3,  4,  5,  true, 6,
-                                   7, 8, 9,     true, 10, 11, 12, 13};
+        const QueueOptions options{
+            1,    2,     false, true, 3,  4,  5,  true, 6,  7,  8,
+            9,    true,  10,    11,   12, 13, 14, 1.5,  15, 16, QueueOptions::OnExhausted::Hold,
+            true, false, 17,    18,   19, 20, 21};
         const std::string stored =
             "{'leaseTime':1,'retryLimit':2,'deadLetterQueue':false,'dlqAfterMaxRetries':true,'"
             "delayedProcessing':3,'windowBuffer':4,'minPopWaitTime':5,'retentionEnabled':true,'"
             "retentionSeconds':6,'completedRetentionSeconds':7,'maxWaitTimeSeconds':8,'"
             "dedupWindowSeconds':9,'encryptionEnabled':true,'priority':10,'retryDelay':11,'maxSize'"
-            ":12,'ttl':13}";
+            ":12,'ttl':13,'retryBackoffMs':14,'retryBackoffMultiplier':1.5,'retryBackoffMaxMs':15,'"
+            "maxDeliveries':16,'onExhausted':'hold','deadLetterExpired':true,'dedupByContent':"
+            "false,'deadLetterRetentionSeconds':17,'traceRetentionSeconds':18,'"
+            "shovelIntervalSeconds':19,'shovelRatePerSecond':20,'shovelMaxRedrives':21}";
         QCOMPARE(objectOf(options.toJson()), objectOf(stored));
         QCOMPARE(QueueOptions::fromJson(json(stored).toStdString()), options);
     }
@@ -73,7 +82,10 @@ private slots:
     {
         const auto change = configure("'options':{'leaseTime':45,'retryLimit':null}");
         QCOMPARE(bytes(change->queue), "q");
-        QCOMPARE(bytes(change->optionsJson), bytes(QueueOptions{.leaseTime = 45}.toJson()));
+        // Queen's 17, and none of Laneway's own.
+        QCOMPARE(objectOf(change->optionsJson).size(), 17);
+        QVERIFY(!objectOf(change->optionsJson).contains("maxDeliveries"));
+        QCOMPARE(QueueOptions::fromJson(change->optionsJson), QueueOptions{.leaseTime = 45});
         QVERIFY(change->namespaceLabel == "" && change->taskLabel == "");
     }
 
@@ -160,8 +172,9 @@ private slots:
             {"of encryption", "'encryptionEnabled':true",
              "encryptionEnabled has no effect: this broker stores payloads unencrypted"},
             {"of inert options", "'priority':1,'retryDelay':1,'maxSize':1,'ttl':1",
-             "priority is stored but has no effect|retryDelay is stored but has no effect|maxSize "
-             "is stored but has no effect|ttl is stored but has no effect"},
+             "retryDelay is stored but has no effect; retryBackoffMs delays retries|maxSize is "
+             "stored but has no effect|ttl is stored but has no effect; a push item takes "
+             "ttlSeconds"},
         });
     }
 
