@@ -20,6 +20,8 @@ Routes allRoutes()
     addConfigureRoutes(routes);
     addAdminRoutes(routes);
     addControlRoutes(routes);
+    addTimerRoutes(routes);
+    addStateRoutes(routes);
     addStatusRoutes(routes);
     return routes;
 }

@@ -16,5 +16,7 @@ void addAdminRoutes(Routes &routes);
 /// Pauses, a group's settings, and holds.
 void addControlRoutes(Routes &routes);
 void addTimerRoutes(Routes &routes);
+/// Key/value, streams and their switches.
+void addStateRoutes(Routes &routes);
 
 } // namespace laneway
