@@ -1,6 +1,7 @@
 #include "api/messages/ackitem.h"
 #include "api/messages/pushitems.h"
 #include "api/routes.h"
+#include "api/state/transactionriders.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -12,24 +13,21 @@ namespace {
 
 Reply rolledBack(int status, std::string_view reason, const std::string &error)
 {
-    JsonWriter json;
-    json.beginObject()
-        .field("transactionId", mintId())
-        .field("success", false)
-        .field("reason", reason)
-        .field("error", error)
-        .field("results", RawJson{"[]"});
-    return Reply::json(json.endObject().take(), status);
+    return Rollback{status, reason, error}.reply();
 }
 
 /// One transaction request. It points into the body.
 class TransactionCall
 {
 public:
-    explicit TransactionCall(const Call &call) : m_call(call) {}
+    TransactionCall(const Call &call, const TransactionRiders &riders)
+        : m_call(call), m_riders(riders)
+    {
+    }
 
     Result<> read(JsonValue body);
     [[nodiscard]] bool hasEmptyQueueName() const;
+    QCoro::Task<Result<>> applyContentIds() { return m_pushed.applyContentIds(m_call); }
     [[nodiscard]] Transaction takeTransaction();
     [[nodiscard]] Reply render(const TransactionOutcome &outcome) const;
 
@@ -45,9 +43,11 @@ private:
     void readPush(Fields &operation);
     void readAck(Fields &operation);
     [[nodiscard]] std::string rejection(const TransactionOutcome &outcome) const;
-    [[nodiscard]] Reply renderCommitted(const TransactionOutcome &outcome) const;
+    [[nodiscard]] Reply renderCommitted(const TransactionOutcome &outcome,
+                                        JsonValue riderResults) const;
 
     const Call &m_call;
+    const TransactionRiders &m_riders;
     Input m_input;
     std::vector<Operation> m_operations;
     PushItems m_pushed{PushItems::Dialect::Transaction};
@@ -59,11 +59,7 @@ private:
 Result<> TransactionCall::read(JsonValue body)
 {
     Fields fields(m_input, body);
-    for (const std::string_view rider : {"kv", "timers"}) {
-        if (fields.list(rider).size() > 0)
-            fields.refuse(rider, "is not supported by this broker");
-    }
-    if (m_input && !body["operations"].isArray())
+    if (m_input && m_riders.isEmpty() && !body["operations"].isArray())
         return Error::invalid(
             "transaction requires an operations array (or a top-level kv/timers array)");
 
@@ -140,6 +136,7 @@ bool TransactionCall::hasEmptyQueueName() const
 Transaction TransactionCall::takeTransaction()
 {
     Transaction transaction{.tenant = m_call.tenant, .pushes = m_pushed.encode()};
+    transaction.riders = m_riders.encode();
     for (const std::string_view lease : m_requiredLeases)
         transaction.requiredLeases.push_back(leaseIdOf(lease));
 
@@ -190,11 +187,21 @@ Reply TransactionCall::render(const TransactionOutcome &outcome) const
                           "QTXN required lease " + clipped(m_requiredLeases.at(outcome.culprit), 40)
                               + ": invalid or expired lease" + ending);
     default:
-        return renderCommitted(outcome);
+        break;
     }
+    if (m_riders.isEmpty())
+        return renderCommitted(outcome, {});
+
+    const Result<JsonDocument> results = JsonDocument::parse(outcome.riderResults);
+    if (!results)
+        return Reply::failure(Error::internal(results.error().message));
+    if (outcome.kind == TransactionOutcome::Kind::RiderRefused)
+        return TransactionRiders::renderRefusal(results->root(), m_operations.size());
+    return renderCommitted(outcome, results->root());
 }
 
-Reply TransactionCall::renderCommitted(const TransactionOutcome &outcome) const
+Reply TransactionCall::renderCommitted(const TransactionOutcome &outcome,
+                                       JsonValue riderResults) const
 {
     JsonWriter json;
     json.reserve(m_operations.size() * 170);
@@ -220,6 +227,7 @@ Reply TransactionCall::renderCommitted(const TransactionOutcome &outcome) const
         }
         json.endObject();
     }
+    m_riders.writeResults(json, riderResults, index);
     return Reply::json(json.endArray().endObject().take());
 }
 
@@ -228,15 +236,25 @@ QCoro::Task<Result<Reply>> transact(const Call &call)
     const Result<JsonDocument> body = parseBody(call);
     if (!body)
         co_return body.error();
-    TransactionCall transaction(call);
+    TransactionRiders riders(call);
+    if (const std::optional<Rollback> fault = riders.read(body->root()))
+        co_return fault->reply();
+    TransactionCall transaction(call, riders);
     if (const Result<> read = transaction.read(body->root()); !read)
         co_return rolledBack(400, "bad_request", read.error().message);
     if (transaction.hasEmptyQueueName())
         co_return rolledBack(200, "ack_rejected",
                              "QTXN a push has an empty queue; transaction rolled back");
+    if (const std::optional<Rollback> refusal = riders.admit())
+        co_return refusal->reply();
+    const Result<> named = co_await transaction.applyContentIds();
+    if (!named)
+        co_return named.error();
 
     const Result<TransactionOutcome> outcome =
         co_await call.engine.transact(transaction.takeTransaction());
+    if (outcome && outcome->kind == TransactionOutcome::Kind::Committed)
+        riders.announce();
     if (outcome)
         co_return transaction.render(*outcome);
     if (outcome.error().kind == Error::Kind::Internal)

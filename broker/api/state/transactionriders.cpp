@@ -1,0 +1,116 @@
+#include "api/state/transactionriders.h"
+
+#include "api/state/kvresults.h"
+#include "api/state/ratelimit.h"
+
+namespace laneway {
+namespace {
+
+Rollback rollbackFor(const KvFault &fault)
+{
+    using enum KvFault::Kind;
+    const int status = fault.kind == List ? 400 : fault.kind == LargeValue ? 413 : 200;
+    return {status, fault.isTooLarge() ? "payload_too_large" : "bad_request",
+            std::string(fault.reason) + ": " + fault.detail};
+}
+
+} // namespace
+
+JsonWriter Rollback::begin() const
+{
+    JsonWriter json;
+    json.beginObject()
+        .field("transactionId", mintId())
+        .field("success", false)
+        .field("reason", reason)
+        .field("error", error)
+        .field("results", RawJson{"[]"});
+    return json;
+}
+
+Reply Rollback::reply() const
+{
+    return Reply::json(begin().endObject().take(), status);
+}
+
+TransactionRiders::TransactionRiders(const Call &call)
+    : m_call(call), m_kv(call.engine.options().kv, KvOps::Use::Rider)
+{
+}
+
+std::optional<Rollback> TransactionRiders::read(JsonValue body)
+{
+    const JsonValue kv = body["kv"];
+    const JsonValue timers = body["timers"];
+    for (const auto &[name, list] : {std::pair("kv", kv), std::pair("timers", timers)}) {
+        if (!list.isAbsent() && !list.isArray())
+            return Rollback{400, "bad_request",
+                            std::string("bad body: ") + name + " must be an array"};
+    }
+    if (const std::optional<KvFault> fault = m_kv.read(kv))
+        return rollbackFor(*fault);
+    if (timers.isArray()) {
+        if (const std::optional<TimerFault> fault = m_timers.read(timers, m_call.engine.options()))
+            return Rollback{fault->transactionStatus, fault->transactionReason, fault->detail};
+    }
+    return std::nullopt;
+}
+
+std::optional<Rollback> TransactionRiders::admit() const
+{
+    const bool writes = m_kv.writes() || m_timers.shortestDelay();
+    if ((writes || !m_kv.ops().empty())
+        && throttle(m_call, writes ? CallKind::Write : CallKind::Read))
+        return Rollback{429, "rate_limited", "too many key/value and timer calls"};
+    return std::nullopt;
+}
+
+std::optional<Riders> TransactionRiders::encode() const
+{
+    if (isEmpty())
+        return std::nullopt;
+    return Riders{.kv = m_kv.records(), .timers = m_timers.records()};
+}
+
+void TransactionRiders::announce() const
+{
+    if (const auto delay = m_timers.shortestDelay())
+        m_call.engine.expectDue(*delay);
+}
+
+void TransactionRiders::writeResults(JsonWriter &json, JsonValue results,
+                                     std::size_t firstIndex) const
+{
+    std::size_t index = firstIndex;
+    for (const std::string_view type : {"kv", "timer"}) {
+        std::size_t place = 0;
+        for (const JsonValue outcome : results[type == "kv" ? "kv" : "timers"]) {
+            json.beginObject().field("index", index++).field("opIndex", place).field("type", type);
+            if (type == "kv")
+                writeKvResult(json, m_kv.ops().at(place), outcome);
+            else
+                writeTimerResult(json, outcome);
+            json.endObject();
+            ++place;
+        }
+    }
+}
+
+Reply TransactionRiders::renderRefusal(JsonValue results, std::size_t firstIndex)
+{
+    const std::string_view reason = results["refusal"].text();
+    if (reason == "kv_disabled")
+        return Rollback{403, reason, "an operator has paused key/value"}.reply();
+    if (reason == "timers_disabled")
+        return Rollback{403, reason, "an operator has paused the scheduling of timers"}.reply();
+
+    const JsonValue lost = results["kv"];
+    const std::string error = "required kv operation " + std::string(lost["lost"].raw())
+                              + " was refused (" + std::string(lost["outcome"]["reason"].text())
+                              + "); transaction rolled back";
+    JsonWriter json = Rollback{200, reason, error}.begin();
+    writeLostPrecondition(json, lost, firstIndex);
+    return Reply::json(json.endObject().take());
+}
+
+} // namespace laneway
