@@ -27,7 +27,7 @@ QueueSettings Generator::settings()
     return {.retryLimit = between(0, 2),
             .keepsDeadLetters = chance(70),
             .dedup = chance(65),
-            .maxDeliveries = chance(50) ? between(1, 4) : 0,
+            .maxDeliveries = chance(50) ? between(1, 3) : 0,
             .holds = chance(40),
             .filteredGroup = chance(60) ? groups().back() : QString()};
 }
@@ -47,9 +47,11 @@ std::vector<Step> Generator::timedSteps(const QueueModel &model)
         PopStep step = pop(group);
         step.autoAck = false;
         step.shortLease = true;
-        // With two doomed partitions, the visit to one could use up the group's leases.
-        if (model.settings().maxDeliveries > 0)
+        if (model.settings().maxDeliveries > 0) {
+            // With two doomed partitions, the visit to one could use up the group's leases.
             step.partitions = 1;
+            step.batch = chance(70) ? 1 : step.batch;
+        }
         steps.emplace_back(step);
     }
     if (m_deliveries.empty())
