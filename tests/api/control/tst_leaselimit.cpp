@@ -114,12 +114,13 @@ private slots:
         QVERIFY(b.pop(queue, as("g", "wait=true&timeout=2300")).isEmpty());
     }
 
-    void aPopWithAutoAckIsNotLimited()
+    void aPopWithAutoAckTakesNoPlace()
     {
         fill(3);
         limit(1);
-        QVERIFY(!a.pop(queue, as("g")).isEmpty() && isQuiet(as("g")));
-        QCOMPARE(b.drain(queue, as("g")).split(' ').size(), 2);
+        QVERIFY(!a.pop(queue, as("g", "autoAck=true")).isEmpty());
+        QVERIFY(!b.pop(queue, as("g")).isEmpty());
+        QVERIFY(isQuiet(as("g")));
     }
 
     void loweringItTakesNoLeaseAway()
