@@ -3,6 +3,7 @@
 #include "api/routes.h"
 #include "api/state/ratelimit.h"
 #include "api/timers/timerops.h"
+#include "engine/movers/movers.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -50,6 +51,15 @@ QCoro::Task<Result<Rows>> apply(const Call &call, const TimerOps &ops)
                                            ops.records());
 }
 
+/// The engine rings the other brokers' bell a moment later. Ringing it before the reply keeps a
+/// timer on time even if this broker dies in that moment.
+QCoro::Task<> announce(Engine &engine, std::chrono::milliseconds delay)
+{
+    engine.expectDue(delay);
+    if (delay <= Movers::noticeTime)
+        static_cast<void>(co_await engine.messagePool().query("NOTIFY laneway_due"));
+}
+
 QCoro::Task<Result<Reply>> change(const Call &call)
 {
     const Result<JsonDocument> body = parseBody(call);
@@ -77,7 +87,7 @@ QCoro::Task<Result<Reply>> change(const Call &call)
                                      .detail = "an operator has paused the scheduling of timers"});
     }
     if (const auto delay = ops.shortestDelay())
-        call.engine.expectDue(*delay);
+        co_await announce(call.engine, *delay);
     co_return Reply::json(R"({"results":)" + minified(results.text()) + "}");
 }
 

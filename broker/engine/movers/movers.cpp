@@ -12,8 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// An idle broker's pause between looks. Whatever is due sooner must ring the bell.
-constexpr auto longestRest = 250ms;
+constexpr auto longestRest = Movers::noticeTime / 2;
 /// Lets a trickle of work gather into batches.
 constexpr auto shortestRest = 5ms;
 /// How soon a broker takes over from one that died with the turn.
@@ -35,7 +34,7 @@ void Movers::start()
 
 void Movers::expectDue(std::chrono::milliseconds delay)
 {
-    if (delay > 2 * longestRest)
+    if (delay > noticeTime)
         return;
     m_wantsRing = true;
     lookWithin(0ms);

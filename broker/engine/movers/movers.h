@@ -13,6 +13,9 @@ namespace laneway {
 class Movers
 {
 public:
+    /// Every broker looks again within this time. Whatever is due sooner must ring the bell.
+    static constexpr std::chrono::milliseconds noticeTime{500};
+
     Movers(Context &context, Pusher &pusher);
 
     void start();

@@ -24,7 +24,7 @@ class FiringTest : public TimerFixture
         }
     }
 
-    /// Resumes firing, and pauses it again once more has fired. Returns how many are left.
+    /// Resumes firing, and causes the fault as soon as more has fired. Returns how many were left.
     template <typename Fault>
     int interruptFiring(Fault fault) const
     {
