@@ -1,6 +1,6 @@
 add_executable(laneway_bench
     benchdatabase.cpp comparison.cpp lanewaydtarget.cpp main.cpp sqlconnection.cpp summary.cpp
-    tabletarget.cpp)
+    tabletarget.cpp timerbench.cpp)
 set_target_properties(laneway_bench PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 target_link_libraries(laneway_bench PRIVATE

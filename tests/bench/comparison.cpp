@@ -8,6 +8,7 @@
 #include "lanewaydtarget.h"
 #include "summary.h"
 #include "tabletarget.h"
+#include "timerbench.h"
 
 #include <iostream>
 
@@ -28,6 +29,8 @@ bool isSelected(const ComparisonOptions &options, const std::string &kind)
     return options.targets.empty() || std::ranges::count(options.targets, kind) > 0;
 }
 
+constexpr std::string_view timersShape = "timers";
+
 class Comparison
 {
 public:
@@ -46,10 +49,13 @@ private:
     void addTables();
     Result<> planHeats();
     Result<> runHeat(std::size_t index, int round);
+    Result<> runTimers();
 
     const ComparisonOptions &m_options;
     BenchDatabase m_database;
     std::vector<Contender> m_contenders;
+    /// The builds of the broker, by name.
+    std::map<std::string, LanewaydTarget::Options> m_brokers;
     /// In step with the results' series.
     std::vector<Heat> m_heats;
     Results m_results;
@@ -77,10 +83,27 @@ Result<> Comparison::run()
         }
     }
 
+    if (m_heats.empty())
+        return runTimers();
     std::cout << "\nMedians of " << m_options.rounds << " x " << m_options.timing.seconds
               << " s, each after " << m_options.timing.warmUpSeconds << " s of warm-up. Every "
               << "message arrived once; the tables are not held to partition order.\n\n"
-              << summarise(m_results);
+              << summarise(m_results) << std::flush;
+    return runTimers();
+}
+
+Result<> Comparison::runTimers()
+{
+    if (std::ranges::count(m_options.shapes, timersShape) == 0)
+        return Done{};
+    for (const auto &[name, broker] : m_brokers) {
+        const Result<std::string> report =
+            measureTimers(m_database, broker, m_options.timing, m_options.rounds);
+        if (!report)
+            return Error::internal("timers on " + name + ": " + report.error().message);
+        std::cout << "\nTimers on " << name << ", medians of " << m_options.rounds << ".\n\n"
+                  << *report;
+    }
     return Done{};
 }
 
@@ -99,6 +122,7 @@ Result<> Comparison::addBrokers()
                                               .connectionString = m_database.connectionString(),
                                               .databasePid = m_database.processId(),
                                               .environment = m_options.brokerEnvironment};
+        m_brokers.emplace(name, options);
         m_contenders.push_back(
             {"laneway", name, [options] { return std::make_unique<LanewaydTarget>(options); }});
 
@@ -133,6 +157,8 @@ void Comparison::addTables()
 Result<> Comparison::planHeats()
 {
     for (const std::string &name : m_options.shapes) {
+        if (name == timersShape)
+            continue;
         const Result<Shape> shape = standardShape(name);
         if (!shape)
             return shape.error();

@@ -9,7 +9,7 @@
 namespace laneway::bench {
 
 struct ComparisonOptions {
-    std::vector<std::string> shapes{"dense", "sparse", "paced"};
+    std::vector<std::string> shapes{"dense", "sparse", "paced", "timers"};
     /// Empty for every target that suits a shape.
     std::vector<std::string> targets;
     std::vector<std::string> lanewaydPaths;

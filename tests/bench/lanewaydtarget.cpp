@@ -82,6 +82,7 @@ Result<> LanewaydTarget::start()
         const Result<Endpoint> endpoint = Endpoint::parse(line.substr(announcement.size()));
         if (!endpoint)
             return endpoint.error();
+        m_endpoint = *endpoint;
         m_broker = std::make_unique<BrokerTarget>(
             *endpoint, ServerProcesses{int(m_process.processId()), m_options.databasePid});
         return Done{};

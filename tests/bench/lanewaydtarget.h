@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/bench/target.h"
+#include "client/endpoint.h"
 
 #include <QProcess>
 
@@ -41,12 +42,15 @@ public:
     [[nodiscard]] bool keepsOrder() const override { return true; }
     [[nodiscard]] ServerProcesses processes() const override { return m_broker->processes(); }
 
-private:
-    /// Blocks until the broker listens.
+    /// Blocks until the broker listens. open() calls it.
     Result<> start();
+    /// Where the broker listens, once it has started.
+    [[nodiscard]] const Endpoint &endpoint() const { return m_endpoint; }
 
+private:
     const Options m_options;
     QProcess m_process;
+    Endpoint m_endpoint;
     std::unique_ptr<Target> m_broker;
 };
 

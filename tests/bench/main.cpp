@@ -17,6 +17,9 @@ constexpr const char *footer = R"(Targets:
   table         the baseline: a jsonb row a message, claimed with FOR UPDATE SKIP LOCKED
   table-listen  the same, woken by NOTIFY; unless named, it runs only the paced shape
 
+The timers shape runs only on laneway: how fast 100,000 timers that are due at once fire, how late
+one is on an idle broker, and the dense rate beside 1,000,000 pending timers.
+
 Examples:
   ./dev bench
   ./dev bench --shape dense --rounds 1
@@ -26,7 +29,7 @@ void addOptions(CLI::App &program, bench::ComparisonOptions &options)
 {
     program.add_option("--shape,--shapes", options.shapes, "Default: all")
         ->delimiter(',')
-        ->check(CLI::IsMember({"dense", "sparse", "paced"}));
+        ->check(CLI::IsMember({"dense", "sparse", "paced", "timers"}));
     program.add_option("--target,--targets", options.targets, "Default: all")
         ->delimiter(',')
         ->check(CLI::IsMember({"laneway", "table", "table-listen"}));
