@@ -26,7 +26,10 @@ public:
                 std::size_t(PQgetlength(m_result.get(), row, column))};
     }
     /// How many rows an INSERT, UPDATE or DELETE changed.
-    [[nodiscard]] int affected() const { return std::atoi(PQcmdTuples(m_result.get())); }
+    [[nodiscard]] int affected() const
+    {
+        return int(std::strtol(PQcmdTuples(m_result.get()), nullptr, 10));
+    }
 
 private:
     std::shared_ptr<PGresult> m_result;

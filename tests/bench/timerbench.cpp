@@ -84,7 +84,7 @@ QCoro::Task<Result<double>> measureBurst(Endpoint endpoint, std::string connecti
         co_return rows.error();
     if (rows->text(0, 0) != std::to_string(burstTimers) || rows->text(0, 1) != "t")
         co_return Error::internal("the timers did not each fire once, after their time");
-    co_return burstTimers / QByteArray(rows->text(0, 2).data()).toDouble();
+    co_return burstTimers / std::stod(std::string(rows->text(0, 2)));
 }
 
 /// Milliseconds from each timer's time until a waiting consumer has it, one timer after another.
