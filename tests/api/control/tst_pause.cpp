@@ -152,6 +152,7 @@ private slots:
         a.postJson(groupPath("g") + "/pause", object({{"resumeAtDepth", partitions + 1}}));
         a.postJson(groupPath("h") + "/pause", object({{"resumeAtDepth", partitions}}));
         std::vector<Json> items;
+        items.reserve(partitions);
         for (int i = 0; i < partitions; ++i)
             items.push_back(pushItem(queue, "p " + QString::number(i), "x"));
         a.push(items);

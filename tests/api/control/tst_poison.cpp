@@ -192,8 +192,8 @@ private slots:
     {
         a.configure(queue, object({{"onExhausted", "hold"}, {"retryLimit", 0}}));
         std::vector<Json> items;
-        for (int i = 0; i < 120; ++i)
-            items.push_back(pushItem(queue, "p" + QString::number(i), "m" + QString::number(i)));
+        for (const QString &id : numberedIds("m", 120).split(' '))
+            items.push_back(pushItem(queue, id, id));
         a.push(items);
         const Popped popped = b.pop(queue, as("g", "partitions=0"));
         const QString error = QChar(0) + QString(5000, u'é');

@@ -283,6 +283,7 @@ void Comparison::apply(const TransactionStep &step)
 
     const QueueModel::TransactionOutcome outcome = m_model.transact(step);
     std::vector<Json> results;
+    results.reserve(outcome.acks.size() + outcome.pushes.size());
     for (const QueueModel::AckOutcome &acked : outcome.acks)
         results.push_back(
             object({{"type", "ack"}, {"success", true}, {"dlq", orAbsent(acked.deadLettered)}}));
@@ -368,6 +369,7 @@ void Comparison::requireMatch(const Json &actual, const Json &pattern)
 std::vector<Json> Comparison::render(const std::vector<PushItem> &items) const
 {
     std::vector<Json> rendered;
+    rendered.reserve(items.size());
     for (const PushItem &item : items)
         rendered.push_back(pushItem(m_queue, item.partition, item.id)
                                .with("payload", item.payload)

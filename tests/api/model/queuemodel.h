@@ -54,7 +54,7 @@ public:
         int attempts = 0;
     };
 
-    explicit QueueModel(QueueSettings settings) : m_settings(settings) {}
+    explicit QueueModel(QueueSettings settings) : m_settings(std::move(settings)) {}
 
     /// Whether the rules fix what this step would do. Send only those that they do.
     [[nodiscard]] bool decides(const Step &step) const;
