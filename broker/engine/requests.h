@@ -9,6 +9,7 @@
 #include "model/uuid.h"
 #include "store/commit.h"
 
+#include <algorithm>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -97,6 +98,33 @@ struct Ack {
     std::optional<std::chrono::milliseconds> delay;
 };
 
+/// The leases of which a cursor's live one must be one. With none it is not checked. Copies share
+/// their list, since every ack set of a transaction may have the same long one.
+class LeaseIds
+{
+public:
+    LeaseIds() = default;
+    LeaseIds(const Uuid &only) : LeaseIds(std::vector{only}) {}
+    explicit LeaseIds(std::vector<Uuid> ids)
+    {
+        std::ranges::sort(ids);
+        m_sorted = std::make_shared<const std::vector<Uuid>>(std::move(ids));
+    }
+
+    [[nodiscard]] std::span<const Uuid> all() const
+    {
+        return m_sorted ? std::span<const Uuid>(*m_sorted) : std::span<const Uuid>();
+    }
+    [[nodiscard]] bool empty() const { return all().empty(); }
+    [[nodiscard]] bool contains(const Uuid &id) const
+    {
+        return std::ranges::binary_search(all(), id);
+    }
+
+private:
+    std::shared_ptr<const std::vector<Uuid>> m_sorted;
+};
+
 /// Acks on one cursor that are decided together.
 struct AckSet {
     /// A stream's way to end a batch, by count instead of by id.
@@ -110,15 +138,14 @@ struct AckSet {
 
     std::int64_t partitionId = 0;
     std::string group;
-    /// The cursor's live lease must be one of these. If there are none it is not checked.
-    std::vector<Uuid> leaseIds;
+    LeaseIds leaseIds;
     std::vector<Ack> acks;
     /// In place of acks.
     std::optional<Cycle> cycle;
 };
 
 struct AckOutcome {
-    enum class Refusal { NoCursor, BadLease, AfterSeek };
+    enum class Refusal { NoCursor, BadLease, AfterSeek, Held };
 
     /// Why none of the acks was looked at.
     std::optional<Refusal> refusal;

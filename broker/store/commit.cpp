@@ -77,7 +77,7 @@ void Arguments::add(int number, const Unit &unit)
     for (const NewDeadLetter &letter : unit.deadLetters) {
         deadLetters.add(number, letter.queueId, letter.partitionId, letter.group, letter.offset,
                         letter.pushedAt, letter.failures, letter.deliveries, letter.redrives,
-                        letter.worker, Bytes{bytesOf(letter.message->hashes)},
+                        letter.hasExpired, letter.worker, Bytes{bytesOf(letter.message->hashes)},
                         errorSignature(letter.error), Bytes{letter.error},
                         Bytes{letter.message->body});
     }
@@ -94,7 +94,7 @@ void Arguments::add(int number, const Unit &unit)
         const SiftedRange sifted = target.sifted.value_or(SiftedRange());
         claims.add(number, target.groupId, target.partitionId, sifted.first, unlessZero(sifted.end),
                    sifted.until, terms.batch, terms.maxPartitions, terms.leaseId,
-                   terms.leaseSeconds, terms.isOnQueueRoute, terms.worker);
+                   terms.leaseSeconds, terms.isOnQueueRoute, terms.holdsMessages, terms.worker);
     }
 }
 

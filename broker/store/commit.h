@@ -72,6 +72,7 @@ struct NewDeadLetter {
     std::optional<std::string> worker;
     std::string error;
     SegmentPtr message;
+    bool hasExpired = false;
 };
 
 /// A row that a message is being moved out of.
@@ -121,6 +122,8 @@ struct ClaimTerms {
     std::optional<Uuid> leaseId;
     std::optional<int> leaseSeconds;
     bool isOnQueueRoute = false;
+    /// Whether an earlier commit has already given the pop messages.
+    bool holdsMessages = false;
     std::string worker;
 };
 

@@ -38,6 +38,8 @@ DECLARE
     v_partitions int;
     v_bytes bigint;
     v_overhead int;
+    v_has_any boolean;
+    v_has_suspect boolean;
 BEGIN
     FOR r IN
         SELECT claim, c.*,
@@ -64,11 +66,14 @@ BEGIN
             v_messages := k.batch;
             v_partitions := k.max_partitions;
             v_bytes := 16 * 1024 * 1024;
+            v_has_any := k.holds_messages;
+            v_has_suspect := false;
         END IF;
 
         o := ROW(NULL, r.tid, q.tenant, k.group_id, k.partition_id, NULL,
                  laneway.group_position(g, p, r.next_offset), NULL, p.head,
-                 coalesce(r.version, 0), k.lease_id, k.worker, r.blocked_until, r.failures, 0, 0, NULL);
+                 coalesce(r.version, 0), k.lease_id, k.worker, r.blocked_until, r.failures, 0, 0,
+                 NULL, false);
         IF q.id IS NULL OR p.id IS NULL THEN
             o.verdict := c_gone;
         ELSIF q.paused OR g.paused THEN
@@ -83,7 +88,8 @@ BEGIN
             o.verdict := c_leased;
         ELSIF o.first_offset IS NULL OR o.first_offset >= p.head THEN
             o.verdict := c_empty;
-        ELSIF least(v_messages, v_partitions, v_bytes) <= 0 AND k.sifted_end IS NULL THEN
+        ELSIF v_has_suspect
+              OR (least(v_messages, v_partitions, v_bytes) <= 0 AND k.sifted_end IS NULL) THEN
             o.verdict := c_spare;
         ELSIF o.tid IS NULL THEN
             o.tid := laneway.create_cursor(g.id, p.id, o.first_offset);
@@ -99,6 +105,9 @@ BEGIN
                OR (o.end_offset - o.first_offset) * (p.widest_bytes + v_overhead) > v_bytes THEN
                 o := laneway.narrow_claim(o, k, q, g, p, r.delivery_counts, r.lease_end, v_bytes,
                                           v_overhead, v_now);
+                IF o.is_suspect AND v_has_any THEN
+                    o.verdict := c_spare;
+                END IF;
                 IF o.verdict IS NULL AND g.max_leases IS NOT NULL AND k.lease_id IS NOT NULL THEN
                     o.verdict := laneway.admit_lease(q.tenant, g.id, k.lease_id, v_admitted);
                     v_admitted := v_admitted || CASE WHEN o.verdict IS NULL THEN ARRAY[k.lease_id] END;
@@ -107,10 +116,14 @@ BEGIN
         END IF;
         -- A partition that is to be sifted keeps its share, which the broker comes back for. It has
         -- then done the counting itself.
-        IF coalesce(o.verdict, c_sift) = c_sift AND k.sifted_end IS NULL THEN
-            v_messages := v_messages - (o.end_offset - o.first_offset);
-            v_bytes := v_bytes - (o.end_offset - o.first_offset) * (p.widest_bytes + v_overhead);
-            v_partitions := v_partitions - 1;
+        IF coalesce(o.verdict, c_sift) = c_sift THEN
+            v_has_any := true;
+            v_has_suspect := o.is_suspect;
+            IF k.sifted_end IS NULL THEN
+                v_messages := v_messages - (o.end_offset - o.first_offset);
+                v_bytes := v_bytes - (o.end_offset - o.first_offset) * (p.widest_bytes + v_overhead);
+                v_partitions := v_partitions - 1;
+            END IF;
         END IF;
         IF o.verdict IS NULL THEN
             o.verdict := c_done;
@@ -205,6 +218,7 @@ BEGIN
     -- A message that keeps coming back goes alone, so that an expiry can be blamed on it.
     IF q.max_deliveries > 0 AND v_deliveries >= least(2, greatest(q.max_deliveries - 1, 1)) THEN
         o.end_offset := o.first_offset + 1;
+        o.is_suspect := true;
         IF v_deliveries >= q.max_deliveries AND p_expired_end = o.end_offset THEN
             o.verdict := c_sift;
         END IF;

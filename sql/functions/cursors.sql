@@ -9,8 +9,8 @@ CREATE OR REPLACE FUNCTION laneway.read_cursor(
 ) RETURNS TABLE (
     queue_id bigint, group_id bigint, version bigint, next_offset bigint, lease_id uuid,
     lease_end bigint, lease_is_live boolean, failures int, delivery_counts bigint[], fenced boolean,
-    held boolean, is_backing_off boolean, last_error bytea, worker text, options text,
-    header_filter text, read_at timestamptz, batch_hashes bytea, sift_end bigint
+    held boolean, was_overtaken boolean, is_backing_off boolean, last_error bytea, worker text,
+    options text, header_filter text, read_at timestamptz, batch_hashes bytea, sift_end bigint
 ) LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 #variable_conflict use_column
 DECLARE
@@ -22,7 +22,7 @@ BEGIN
         RETURN QUERY
         SELECT q.id, g.id, c.version, place.next, c.lease_id, c.lease_end,
                c.lease_expires_at > v_now, c.failures, c.delivery_counts, c.fenced, c.held,
-               c.not_before > v_now, c.last_error,
+               c.next_offset < p.tail, c.not_before > v_now, c.last_error,
                (SELECT l.worker FROM laneway.leases l WHERE l.id = c.lease_id),
                q.options::text, g.header_filter, v_now,
                (SELECT string_agg(substring(s.id_hashes
@@ -42,11 +42,11 @@ BEGIN
                  WHERE queue_id = q.id AND name = p_group OFFSET 0) g,
         LATERAL (SELECT * FROM laneway.cursors
                  WHERE group_id = g.id AND partition_id = p.id OFFSET 0) c,
-        LATERAL (SELECT laneway.group_position(g, p, c.next_offset) AS next OFFSET 0) place
+        LATERAL (SELECT laneway.cursor_position(g, p, c.next_offset) AS next OFFSET 0) place
         WHERE p.id = p_partition_id AND q.tenant = p_tenant;
         EXIT WHEN FOUND OR v_pass = 2;
 
-        PERFORM laneway.create_cursor(g.id, p.id, laneway.group_position(g, p, NULL))
+        PERFORM laneway.create_cursor(g.id, p.id, laneway.cursor_position(g, p, NULL))
         FROM laneway.partitions p
         JOIN laneway.queues q ON q.id = p.queue_id AND q.tenant = p_tenant
         JOIN laneway.groups g ON g.queue_id = q.id AND g.name = p_group AND g.mode IS NOT NULL

@@ -9,8 +9,13 @@ CREATE OR REPLACE FUNCTION laneway.push(
 SET search_path = pg_catalog, pg_temp SET standard_conforming_strings = on AS $$
 DECLARE
     c_partition CONSTANT text := coalesce(partition, 'Default');
-    c_transaction_id CONSTANT text := coalesce(transaction_id, gen_random_uuid()::text);
     c_payload CONSTANT bytea := convert_to(payload, 'UTF8');
+    c_transaction_id CONSTANT text := coalesce(
+        transaction_id,
+        (SELECT encode(sha256(c_payload), 'hex') FROM laneway.queues q
+         WHERE q.tenant = laneway.default_tenant() AND q.name = push.queue
+           AND q.options -> 'dedupByContent' = 'true'),
+        gen_random_uuid()::text);
 BEGIN
     PERFORM laneway.check_pushed_name('queue', queue, 512),
             laneway.check_pushed_name('partition', c_partition, 512),

@@ -59,10 +59,10 @@ CREATE OR REPLACE FUNCTION laneway.write_dead_letters(
 ) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO laneway.dead_letters (queue_id, partition_id, group_name, message_offset, pushed_at,
-                                      failures, deliveries, redrives, worker, id_hash, signature,
-                                      error, body)
+                                      failures, deliveries, redrives, has_expired, worker, id_hash,
+                                      signature, error, body)
     SELECT queue_id, partition_id, group_name, message_offset, pushed_at,
-           failures, deliveries, redrives, worker, id_hash, signature, error, body
+           failures, deliveries, redrives, has_expired, worker, id_hash, signature, error, body
     FROM unnest(p_dead_letters)
     WHERE unit <> ALL (p_failed);
 END $$;

@@ -1,14 +1,23 @@
 -- The first offset that a group has still to finish in a partition: the head if it has finished
 -- all, and null if it has neither a cursor nor a subscription. `p_cursor` is its cursor's
 -- next_offset, if it has one. Claims, acks, lag and retention all take the position from here.
---
--- A subscription to a future time starts the partitions that already existed at their end.
 CREATE OR REPLACE FUNCTION laneway.group_position(
     g laneway.groups, p laneway.partitions, p_cursor bigint
 ) RETURNS bigint LANGUAGE sql STABLE AS $$
     SELECT CASE
         WHEN p.name NOT LIKE g.partition_like AND (p_cursor IS NOT NULL OR g.mode IS NOT NULL)
             THEN p.head
+        ELSE laneway.cursor_position(g, p, p_cursor)
+    END
+$$;
+
+-- The same apart from the group's partition pattern, which may be lifted again. Only this may be
+-- written to a cursor. A subscription to a future time starts the partitions that already existed
+-- at their end.
+CREATE OR REPLACE FUNCTION laneway.cursor_position(
+    g laneway.groups, p laneway.partitions, p_cursor bigint
+) RETURNS bigint LANGUAGE sql STABLE AS $$
+    SELECT CASE
         WHEN p_cursor >= p.addressed_end THEN greatest(p_cursor, p.tail)
         WHEN p_cursor IS NOT NULL
             THEN laneway.skip_foreign(p.id, g.name, greatest(p_cursor, p.tail))

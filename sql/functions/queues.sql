@@ -41,6 +41,9 @@ BEGIN
             v_queue.options -> 'retryBackoffMaxMs', v_queue.options -> 'retryBackoffMs'
             USING ERRCODE = 'LW400';
     END IF;
+    IF v_queue.options -> 'dedupByContent' = 'true' AND v_queue.dedup_window_s = 0 THEN
+        RAISE 'dedupByContent needs a dedupWindowSeconds above 0' USING ERRCODE = 'LW400';
+    END IF;
     -- Applications configure their queues at every start; only a change costs brokers a rescan.
     IF FOUND THEN
         PERFORM laneway.announce('queue_changed', v_queue.id);

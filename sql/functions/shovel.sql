@@ -67,7 +67,7 @@ BEGIN
                   AND (queue_id, partition_id, message_offset)
                       >= (q.id, s.from_partition_id, s.from_offset)
                   -- The sum keeps the planner from choosing the primary key.
-                  AND id + 0 <= s.last_id AND redrives < c_most_redrives
+                  AND id + 0 <= s.last_id AND redrives < c_most_redrives AND NOT has_expired
                 ORDER BY partition_id, message_offset, id
                 LIMIT least(ceil(c_rate / c_steps_per_second), p_limit)) next) weighed
     WHERE bytes_before < p_bytes;

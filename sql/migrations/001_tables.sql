@@ -195,6 +195,8 @@ CREATE TABLE laneway.dead_letters (
     deliveries int NOT NULL,
     -- How often a shovel had sent the message round again.
     redrives int NOT NULL DEFAULT 0,
+    -- It outlived its time to live, so a shovel leaves it.
+    has_expired boolean NOT NULL DEFAULT false,
     key_id smallint,
     group_name text COLLATE "C" NOT NULL,
     worker text,

@@ -92,6 +92,7 @@ CREATE TYPE laneway.new_dead_letter AS (
     failures int,
     deliveries int,
     redrives int,
+    has_expired boolean,
     worker text,
     id_hash bytea,
     signature text,
@@ -126,6 +127,7 @@ CREATE TYPE laneway.claim AS (
     lease_id uuid,
     lease_s int,
     on_queue_route boolean,
+    holds_messages boolean,
     worker text
 );
 
@@ -148,5 +150,7 @@ CREATE TYPE laneway.claim_outcome AS (
     failures int,
     priority int,
     rest_priority int,
-    delivery_counts bigint[]
+    delivery_counts bigint[],
+    -- Its one message may be poison, and must have its pop to itself.
+    is_suspect boolean
 );

@@ -75,6 +75,8 @@ std::string_view errorText(AckOutcome::Refusal refusal)
         return "consumer not found";
     case AckOutcome::Refusal::AfterSeek:
         return "invalid or expired lease: a seek has moved the group; pop the partition again";
+    case AckOutcome::Refusal::Held:
+        return "invalid or expired lease: the partition is held until an operator releases it";
     case AckOutcome::Refusal::BadLease:
         break;
     }

@@ -80,13 +80,12 @@ private:
 
     std::size_t setOf(const AckItem &item)
     {
-        std::vector<Uuid> leaseIds;
-        if (!item.leaseId.empty())
-            leaseIds.push_back(leaseIdOf(item.leaseId));
+        const auto leaseId =
+            item.leaseId.empty() ? std::nullopt : std::optional(leaseIdOf(item.leaseId));
         const std::int64_t key = item.partitionKey(m_ids);
-        const auto [index, isNew] = m_indexes.try_emplace({key, leaseIds}, m_sets.size());
+        const auto [index, isNew] = m_indexes.try_emplace({key, leaseId}, m_sets.size());
         if (isNew)
-            m_sets.push_back({key, std::string(m_group), std::move(leaseIds)});
+            m_sets.push_back({key, std::string(m_group), leaseId ? *leaseId : LeaseIds()});
         return index->second;
     }
 
@@ -94,7 +93,7 @@ private:
     std::string_view m_group;
     std::vector<Entry> m_entries;
     std::vector<AckSet> m_sets;
-    std::map<std::pair<std::int64_t, std::vector<Uuid>>, std::size_t> m_indexes;
+    std::map<std::pair<std::int64_t, std::optional<Uuid>>, std::size_t> m_indexes;
 };
 
 template <bool isBatch>

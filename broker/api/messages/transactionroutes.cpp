@@ -123,7 +123,7 @@ void TransactionCall::readAck(Fields &operation)
         m_sets.push_back({key, std::string(group)});
     AckSet &set = m_sets[index->second];
     if (set.leaseIds.empty() && !item.leaseId.empty())
-        set.leaseIds.push_back(leaseIdOf(item.leaseId));
+        set.leaseIds = leaseIdOf(item.leaseId);
     set.acks.push_back(std::move(item.ack));
     m_operations.push_back({std::move(item), index->second, set.acks.size() - 1});
 }
@@ -143,12 +143,11 @@ Transaction TransactionCall::takeTransaction()
     // Once any lease is named, a set that names none must be held under one of those.
     std::vector<Uuid> named = transaction.requiredLeases;
     for (const AckSet &set : m_sets)
-        named.insert(named.end(), set.leaseIds.begin(), set.leaseIds.end());
-    std::ranges::sort(named);
-    named.erase(std::unique(named.begin(), named.end()), named.end());
+        std::ranges::copy(set.leaseIds.all(), std::back_inserter(named));
+    const LeaseIds anyNamed(std::move(named));
     for (AckSet &set : m_sets) {
         if (set.leaseIds.empty())
-            set.leaseIds = named;
+            set.leaseIds = anyNamed;
     }
     transaction.ackSets = std::move(m_sets);
     return transaction;

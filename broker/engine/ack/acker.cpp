@@ -44,12 +44,12 @@ QCoro::Task<Result<bool>> Acker::passHeld(CursorAddress address, bool keepsDeadL
         if (!*found || !(*found)->isHeld)
             co_return false;
 
-        // Retention may have emptied the partition meanwhile.
+        // If retention has taken the message meanwhile, the next one is not to blame.
         const StoredCursor &stored = **found;
         Unit unit;
         unit.moves.push_back(
-            stored.moveTo({.next = stored.cursor.next + (stored.siftEnd > 0 ? 1 : 0)}));
-        if (keepsDeadLetter) {
+            stored.moveTo({.next = stored.cursor.next + (stored.wasOvertaken ? 0 : 1)}));
+        if (keepsDeadLetter && !stored.wasOvertaken) {
             const auto letter = co_await stored.deadLetterAt(
                 m_segments, stored.cursor.next, stored.lastError.value_or("Retries exhausted"));
             if (!letter)

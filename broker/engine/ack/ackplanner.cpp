@@ -1,6 +1,7 @@
 #include "engine/ack/ackplanner.h"
 
 #include "engine/support/keys.h"
+#include "model/envelope.h"
 
 #include <algorithm>
 
@@ -44,7 +45,7 @@ std::optional<AckOutcome::Refusal> refusalOf(const CursorState &state, const Ack
 {
     if (set.leaseIds.empty() && !set.cycle)
         return isFenced ? std::optional(AckOutcome::Refusal::AfterSeek) : std::nullopt;
-    if (!state.liveLease || std::ranges::find(set.leaseIds, *state.liveLease) == set.leaseIds.end())
+    if (!state.liveLease || !set.leaseIds.contains(*state.liveLease))
         return AckOutcome::Refusal::BadLease;
     return std::nullopt;
 }
@@ -117,6 +118,9 @@ std::optional<AckPlan> AckPlanner::planFromMemory(const Uuid &tenant, const AckS
     if (state == nullptr || state->address != CursorAddress{tenant, set.partitionId, set.group}
         || refusalOf(*state, set, false))
         return std::nullopt;
+    // Counting messages needs the group's filter, which only the database has.
+    if (set.cycle && !set.cycle->releases)
+        return std::nullopt;
     if (set.cycle)
         return planOf(*state, set, decideCycle(state->cursor, *set.cycle));
     const std::vector<PlacedAck> placed = placeInBatch(*state, set.acks);
@@ -143,6 +147,8 @@ QCoro::Task<Result<AckPlan>> AckPlanner::plan(Uuid tenant, const AckSet &set, So
     AckPlan plan;
     plan.outcome.refusal =
         *found ? refusalOf(**found, set, (*found)->isFenced) : AckOutcome::Refusal::NoCursor;
+    if (!plan.outcome.refusal && (*found)->isHeld)
+        plan.outcome.refusal = AckOutcome::Refusal::Held;
     if (plan.outcome.refusal)
         co_return plan;
 
@@ -150,9 +156,16 @@ QCoro::Task<Result<AckPlan>> AckPlanner::plan(Uuid tenant, const AckSet &set, So
     std::vector<PlacedAck> placed = placeInBatch(stored, set.acks);
     if (const Result<> searched = co_await placeOutsideBatch(stored, set, placed); !searched)
         co_return searched.error().beforeWriting();
-    const AckDecision decision = set.cycle ? decideCycle(stored.cursor, *set.cycle)
-                                           : decideAcks(stored.cursor, stored.options.retryPolicy(),
-                                                        placed, stored.deliveries);
+    std::optional<AckSet::Cycle> cycle = set.cycle;
+    if (cycle && !cycle->releases && stored.headerFilter) {
+        const Result<std::int64_t> offsets = co_await offsetsSpanned(stored, cycle->count);
+        if (!offsets)
+            co_return offsets.error();
+        cycle->count = *offsets;
+    }
+    const AckDecision decision =
+        cycle ? decideCycle(stored.cursor, *cycle)
+              : decideAcks(stored.cursor, stored.options.retryPolicy(), placed, stored.deliveries);
     plan = planOf(stored, set, decision);
     if (decision.signal) {
         const Result<> applied = co_await applySignal(stored, set, *decision.signal, plan);
@@ -215,6 +228,33 @@ void AckPlanner::settle(const Uuid &tenant, const AckSet &set, const Move &move)
     ++state->version;
     state->cursor.next = move.next;
     state->batch.erase(state->batch.begin(), state->batch.begin() + move.consumed);
+}
+
+/// How many offsets the next `count` messages of a filtered group's batch reach over.
+QCoro::Task<Result<std::int64_t>> AckPlanner::offsetsSpanned(const StoredCursor &stored,
+                                                             std::int64_t count)
+{
+    const std::int64_t next = stored.cursor.next;
+    const Result<HeaderFilter> filter = stored.filter();
+    if (!filter)
+        co_return filter.error();
+    std::vector<Span> batch{
+        {stored.address.partitionId, next, stored.cursor.batchEnd.value_or(next)}};
+    const Result<std::vector<Span>> spans = co_await m_segments.read(std::move(batch));
+    if (!spans)
+        co_return spans.error().beforeWriting();
+
+    std::int64_t spanned = 0;
+    const Result<> read =
+        forEachMessage(spans->front(), [&](const Message &message, auto offset, auto) {
+            if (count > 0 && filter->matches(Envelope::read(message.envelope).headers)) {
+                --count;
+                spanned = offset + 1 - next;
+            }
+        });
+    if (!read)
+        co_return read.error();
+    co_return spanned;
 }
 
 /// Looks behind the cursor, and ahead of it too when there is no outstanding batch: first close

@@ -38,6 +38,8 @@ public:
 
 private:
     std::optional<AckPlan> planFromMemory(const Uuid &tenant, const AckSet &set);
+    QCoro::Task<Result<std::int64_t>> offsetsSpanned(const StoredCursor &stored,
+                                                     std::int64_t count);
     QCoro::Task<Result<>> placeOutsideBatch(const CursorState &state, const AckSet &set,
                                             std::vector<PlacedAck> &placed);
     QCoro::Task<Result<>> applySignal(const StoredCursor &stored, const AckSet &set,

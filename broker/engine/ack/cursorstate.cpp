@@ -28,6 +28,7 @@ StoredCursor decode(CursorAddress address, Rows::Row row)
     stored.deliveries = decodeDeliveryCounts(row["delivery_counts"]);
     stored.isFenced = row["fenced"].boolean();
     stored.isHeld = row["held"].boolean();
+    stored.wasOvertaken = row["was_overtaken"].boolean();
     stored.isBackingOff = row["is_backing_off"].boolean();
     stored.lastError = optionalText(row["last_error"]);
     stored.worker = optionalText(row["worker"]);
@@ -61,6 +62,14 @@ StoredCursor::read(Pool &pool, CursorAddress address, Purpose purpose)
     if (!rows->empty())
         stored = decode(std::move(address), (*rows)[0]);
     co_return stored;
+}
+
+Result<HeaderFilter> StoredCursor::filter() const
+{
+    Result<HeaderFilter> parsed = HeaderFilter::parse(headerFilter.value_or("{}"));
+    if (!parsed)
+        return Error::internal("the group's stored " + parsed.error().message);
+    return parsed;
 }
 
 NewDeadLetter StoredCursor::deadLetterOf(const Message &message, std::int64_t offset,

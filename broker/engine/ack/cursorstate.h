@@ -2,6 +2,7 @@
 
 #include "engine/segmentcache.h"
 #include "model/ackrule.h"
+#include "model/messagefilter.h"
 #include "model/queueoptions.h"
 #include "store/commit.h"
 
@@ -40,6 +41,8 @@ struct StoredCursor : CursorState {
     DeliveryCounts deliveries;
     bool isFenced = false;
     bool isHeld = false;
+    /// Retention has deleted the message that it stood at.
+    bool wasOvertaken = false;
     bool isBackingOff = false;
     std::optional<std::string> lastError;
     std::optional<std::string> worker;
@@ -50,6 +53,8 @@ struct StoredCursor : CursorState {
     /// Nothing if the group has no place in the partition.
     static QCoro::Task<Result<std::optional<StoredCursor>>> read(Pool &pool, CursorAddress address,
                                                                  Purpose purpose);
+
+    [[nodiscard]] Result<HeaderFilter> filter() const;
 
     [[nodiscard]] NewDeadLetter deadLetterOf(const Message &message, std::int64_t offset,
                                              Timestamp writtenAt, std::string error) const;

@@ -102,6 +102,7 @@ QCoro::Task<Result<>> Claimer::claimSifted(const PopRequest &request, ClaimTerms
         else if (outcomes[i].verdict == Verdict::Sift && places.size() < mostSifts)
             places.push_back(i);
     }
+    terms.holdsMessages = terms.batch < request.batch;
     const int epoch = m_context.epoch;
     std::vector<QCoro::Task<Result<Sifted>>> tasks;
     tasks.reserve(places.size());

@@ -144,9 +144,15 @@ void ReadySet::settle(const ClaimOutcome &outcome, Instant sentAt)
     else if (outcome.verdict == Verdict::NotDue && !hasGrown)
         enter(partitionId, entry, State::NotDue, sentAt + outcome.wait);
     else if (!hasGrown && (outcome.verdict == Verdict::Empty || entry.next >= entry.head))
-        remove(partitionId, entry);
+        return remove(partitionId, entry);
     else
         enter(partitionId, entry, State::Ready);
+
+    // It did not get its turn. One that needs a pop to itself would never get one further back.
+    if (outcome.verdict == Verdict::Spare) {
+        Line &line = m_ready[entry.priority];
+        line.splice(line.begin(), line, entry.turn);
+    }
 }
 
 void ReadySet::putBack(std::int64_t partitionId)

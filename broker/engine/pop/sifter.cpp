@@ -38,9 +38,11 @@ public:
         } else {
             m_next = offset + 1;
             m_expired += hasExpired ? 1 : 0;
-            if (hasExpired && m_stored.options.deadLetterExpired)
+            if (hasExpired && m_stored.options.deadLetterExpired) {
                 m_sifted.deadLetters.push_back(
                     m_stored.deadLetterOf(message, offset, writtenAt, "expired"));
+                m_sifted.deadLetters.back().hasExpired = true;
+            }
         }
     }
 
@@ -97,9 +99,9 @@ QCoro::Task<Result<Sifted>> Sifter::sift(CursorAddress address, std::size_t want
     if (hasRunOut(stored))
         co_return co_await giveUpOn(stored);
 
-    const Result<HeaderFilter> filter = HeaderFilter::parse(stored.headerFilter.value_or("{}"));
+    const Result<HeaderFilter> filter = stored.filter();
     if (!filter)
-        co_return Error::internal("the group's stored " + filter.error().message);
+        co_return filter.error();
     std::vector<Span> range{{stored.address.partitionId, stored.cursor.next, stored.siftEnd}};
     const Result<std::vector<Span>> spans = co_await m_segments.read(std::move(range));
     if (!spans)
