@@ -7,8 +7,6 @@ laneway_library(api
 laneway_precompile(laneway_api <QCoroTask> <QSocketNotifier> <QThread> <random>)
 
 add_subdirectory(admin)
-foreach(part control state timers)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-        add_subdirectory(${part})
-    endif()
-endforeach()
+add_subdirectory(control)
+add_subdirectory(state)
+add_subdirectory(timers)

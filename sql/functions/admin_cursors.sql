@@ -54,7 +54,7 @@ DECLARE
         ORDER BY g.id FOR NO KEY UPDATE OF g);
 BEGIN
     INSERT INTO laneway.cursors (group_id, partition_id, next_offset)
-    SELECT g.id, p.id, laneway.group_position(g, p, NULL)
+    SELECT g.id, p.id, laneway.cursor_position(g, p, NULL)
     FROM laneway.groups g JOIN laneway.partitions p ON p.queue_id = g.queue_id
     WHERE g.id = ANY (v_ids)
       AND NOT EXISTS (SELECT FROM laneway.cursors

@@ -38,8 +38,9 @@ CREATE OR REPLACE FUNCTION laneway.find_cursor(
     FROM (SELECT) one
     LEFT JOIN laneway.queues q ON q.tenant = p_tenant AND q.name = p_queue
     LEFT JOIN laneway.partitions p ON p.queue_id = q.id AND p.name = p_partition
-    LEFT JOIN laneway.groups g ON g.queue_id = q.id AND g.name = p_group,
-    LATERAL (SELECT coalesce((SELECT s.next_offset FROM laneway.group_place(g, p) s),
+    LEFT JOIN laneway.groups g ON g.queue_id = q.id AND g.name = p_group
+    LEFT JOIN laneway.cursors c ON c.group_id = g.id AND c.partition_id = p.id,
+    LATERAL (SELECT coalesce(laneway.cursor_position(g, p, c.next_offset),
                              CASE WHEN p_group = '__QUEUE_MODE__' THEN p.tail END) AS next) k
 $$;
 

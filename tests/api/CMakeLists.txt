@@ -1,6 +1,7 @@
 laneway_tests(api
     SOURCES
-        tst_ack.cpp tst_badinput.cpp tst_configure.cpp tst_dedup.cpp tst_delays.cpp tst_lease.cpp
+        tst_ack.cpp tst_badinput.cpp tst_configure.cpp tst_contention.cpp
+        tst_dedup.cpp tst_delays.cpp tst_lease.cpp
         tst_longpoll.cpp tst_oddinput.cpp tst_pop.cpp tst_push.cpp tst_retention.cpp
         tst_retries.cpp tst_routes.cpp tst_subscription.cpp tst_transaction.cpp
         model/tst_model.cpp model/comparison.cpp model/generator.cpp model/queuemodel.cpp
@@ -9,3 +10,5 @@ laneway_tests(api
 
 add_subdirectory(admin)
 add_subdirectory(control)
+add_subdirectory(state)
+add_subdirectory(timers)

@@ -5,7 +5,5 @@ set_target_properties(laneway_bench PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 target_link_libraries(laneway_bench PRIVATE
     laneway_cli laneway_localcell laneway_testsupport CLI11::CLI11 PkgConfig::libpq)
-target_compile_definitions(laneway_bench
-    PRIVATE LANEWAYD_PATH="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewayd")
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
+#include <QDir>
 
 #include <iostream>
 
@@ -65,7 +66,9 @@ int main(int argc, char **argv)
     qputenv("QT_NO_GLIB", "1");
     const QCoreApplication application(argc, argv);
 
-    bench::ComparisonOptions options{.lanewaydPaths = {LANEWAYD_PATH}};
+    const QString lanewayd =
+        QDir::cleanPath(QCoreApplication::applicationDirPath() + "/../../bin/lanewayd");
+    bench::ComparisonOptions options{.lanewaydPaths = {lanewayd.toStdString()}};
     CLI::App program("Measures Laneway beside a plain table on one new PostgreSQL.", "./dev bench");
     program.footer(footer);
     addOptions(program, options);
