@@ -8,5 +8,6 @@ laneway_precompile(laneway_api <QCoroTask> <QSocketNotifier> <QThread> <random>)
 
 add_subdirectory(admin)
 add_subdirectory(control)
+add_subdirectory(ops)
 add_subdirectory(state)
 add_subdirectory(timers)

@@ -1,6 +1,7 @@
 #include "api/broker.h"
 
 #include "api/routes.h"
+#include "ops/ops.h"
 
 namespace laneway {
 namespace {
@@ -22,6 +23,7 @@ Routes allRoutes()
     addControlRoutes(routes);
     addTimerRoutes(routes);
     addStateRoutes(routes);
+    addOpsRoutes(routes);
     addStatusRoutes(routes);
     return routes;
 }
@@ -31,13 +33,15 @@ Routes allRoutes()
 struct Broker::Private {
     explicit Private(BrokerOptions options)
         : engine(std::move(options.engine)),
-          router(engine, allRoutes()),
+          ops(engine),
+          router(engine, ops, allRoutes()),
           server(std::move(options.http),
                  [this](Request request) { return router.handle(std::move(request)); })
     {
     }
 
     Engine engine;
+    Ops ops;
     Router router;
     HttpServer server;
     /// Set by start(), and finished when that ends.
@@ -57,9 +61,11 @@ Result<std::uint16_t> Broker::listen()
 QCoro::Task<Result<>> Broker::start(DatabaseOptions database)
 {
     d->starting.emplace();
-    const Result<> started = co_await d->engine.start(std::move(database));
-    if (started && !d->isStopping)
+    const Result<> started = co_await d->engine.start(database);
+    if (started && !d->isStopping) {
+        co_await d->ops.start(std::move(database));
         d->server.start();
+    }
     d->starting->finish({});
     co_return started;
 }
@@ -71,6 +77,7 @@ QCoro::Task<> Broker::stop()
     if (d->starting)
         co_await d->starting->wait();
     co_await d->server.drain(drainPatience);
+    co_await d->ops.stop();
     static_cast<void>(co_await d->engine.stop());
 }
 

@@ -37,7 +37,7 @@ bool serves(const Route &route, std::string_view method)
 
 } // namespace
 
-Router::Router(Engine &engine, const Routes &routes) : m_engine(engine)
+Router::Router(Engine &engine, Ops &ops, const Routes &routes) : m_engine(engine), m_ops(ops)
 {
     for (const Route &route : routes) {
         Entry &entry = m_entries.emplace_back(Entry{route});
@@ -60,7 +60,9 @@ QCoro::Task<Reply> Router::handle(Request request) const
                 allowed.append(allowed.empty() ? "" : ", ").append(entry.route.method);
             continue;
         }
-        const Call call{m_engine, defaultTenant, std::move(request), std::move(*arguments)};
+        const Call call{m_engine,           m_ops,
+                        defaultTenant,      request.peerAddress,
+                        std::move(request), std::move(*arguments)};
         Result<Reply> reply = co_await entry.route.handler(call);
         co_return reply ? std::move(*reply) : Reply::failure(reply.error());
     }

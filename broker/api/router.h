@@ -12,10 +12,15 @@
 
 namespace laneway {
 
+class Ops;
+
 /// A request that has found its route. It outlives the handler's task.
 struct Call {
     Engine &engine;
+    Ops &ops;
     Uuid tenant;
+    /// Who calls: the subject of its token, or else its address.
+    std::string actor;
     Request request;
     /// The parts of the path that the route's `:name` parts matched, in order.
     std::vector<std::string> arguments;
@@ -39,7 +44,7 @@ using Routes = std::vector<Route>;
 class Router
 {
 public:
-    Router(Engine &engine, const Routes &routes);
+    Router(Engine &engine, Ops &ops, const Routes &routes);
 
     [[nodiscard]] QCoro::Task<Reply> handle(Request request) const;
 
@@ -50,6 +55,7 @@ private:
     };
 
     Engine &m_engine;
+    Ops &m_ops;
     std::vector<Entry> m_entries;
 };
 

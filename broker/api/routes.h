@@ -18,5 +18,7 @@ void addControlRoutes(Routes &routes);
 void addTimerRoutes(Routes &routes);
 /// Key/value, streams and their switches.
 void addStateRoutes(Routes &routes);
+/// Everything under /api/v1/ops.
+void addOpsRoutes(Routes &routes);
 
 } // namespace laneway

@@ -151,6 +151,11 @@ const PartitionIds &Engine::partitionIds() const
     return d->core->partitionIds;
 }
 
+Uuid Engine::brokerId() const
+{
+    return d->core->context.brokerId;
+}
+
 int Engine::waitingPops() const
 {
     return d->core->popper.waitingCount();

@@ -11,6 +11,8 @@
 
 namespace laneway {
 
+class Meters;
+
 /// The message path of one broker. It keeps its state on a thread of its own. Once it has started,
 /// any thread with an event loop may call it, and each task finishes on the thread that asked.
 class Engine
@@ -54,6 +56,10 @@ public:
     [[nodiscard]] const EngineOptions &options() const;
     [[nodiscard]] const PartitionIds &partitionIds() const;
     [[nodiscard]] int waitingPops() const;
+    /// What this broker has counted.
+    [[nodiscard]] Meters &meters();
+    /// This broker's key in its cell. Only once it has started.
+    [[nodiscard]] Uuid brokerId() const;
 
 private:
     struct Private;

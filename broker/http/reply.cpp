@@ -3,6 +3,30 @@
 #include "model/jsonwriter.h"
 
 namespace laneway {
+namespace {
+
+int statusOf(Error::Kind kind)
+{
+    switch (kind) {
+    case Error::Kind::Invalid:
+        return 400;
+    case Error::Kind::Forbidden:
+        return 403;
+    case Error::Kind::NotFound:
+        return 404;
+    case Error::Kind::Conflict:
+        return 409;
+    case Error::Kind::Internal:
+        return 500;
+    case Error::Kind::Unavailable:
+    case Error::Kind::InDoubt:
+    case Error::Kind::Contended:
+        break;
+    }
+    return 503;
+}
+
+} // namespace
 
 Reply Reply::json(std::string text, int status)
 {
@@ -23,20 +47,13 @@ Reply Reply::failure(int status, std::string_view message)
 
 Reply Reply::failure(const Error &error)
 {
-    switch (error.kind) {
-    case Error::Kind::Invalid:
-        return failure(400, error.message);
-    case Error::Kind::NotFound:
-        return failure(404, error.message);
-    case Error::Kind::Internal:
-        return failure(500, error.message);
-    case Error::Kind::Unavailable:
-    case Error::Kind::InDoubt:
-    case Error::Kind::Contended:
-        break;
+    Reply reply = failure(statusOf(error.kind), error.message);
+    if (error.details.starts_with('{') && error.details != "{}") {
+        reply.body.back() = ',';
+        reply.body.append(minified(error.details), 1);
     }
-    Reply reply = failure(503, error.message);
-    reply.headers.emplace_back("Retry-After", "1");
+    if (reply.status == 503)
+        reply.headers.emplace_back("Retry-After", "1");
     return reply;
 }
 

@@ -11,6 +11,8 @@ struct Error {
     enum class Kind {
         Invalid,     ///< The input is wrong; sending it again cannot help.
         NotFound,    ///< The named thing does not exist.
+        Conflict,    ///< What it was planned on has changed since.
+        Forbidden,   ///< The caller may not do this.
         Unavailable, ///< The database is away. Nothing was written.
         InDoubt,     ///< The database went away in mid-commit, and the outcome is unknown.
         Contended,   ///< A lock wait or a deadlock undid the work; it can be tried again.
@@ -19,6 +21,8 @@ struct Error {
 
     Kind kind = Kind::Internal;
     std::string message;
+    /// Empty, or a JSON object of facts for programs, such as `code` and `field`.
+    std::string details;
 
     static Error invalid(std::string text) { return {Kind::Invalid, std::move(text)}; }
     static Error notFound(std::string text) { return {Kind::NotFound, std::move(text)}; }
@@ -28,7 +32,7 @@ struct Error {
     /// This error from a step that only prepares a write, which leaves nothing in doubt.
     [[nodiscard]] Error beforeWriting() const
     {
-        return {kind == Kind::InDoubt ? Kind::Unavailable : kind, message};
+        return {kind == Kind::InDoubt ? Kind::Unavailable : kind, message, details};
     }
 };
 

@@ -34,10 +34,13 @@ Error errorOf(const PGresult *result)
 
     if (state.empty() || severity != "ERROR")
         return {Error::Kind::InDoubt, "the database connection was lost: " + message};
-    if (state == "LW400")
-        return Error::invalid(message);
-    if (state == "LW404")
-        return Error::notFound(message);
+    // The schema's own refusals, whose DETAIL is the error's.
+    for (const auto &[code, kind] :
+         {std::pair("LW400", Error::Kind::Invalid), std::pair("LW404", Error::Kind::NotFound),
+          std::pair("LW409", Error::Kind::Conflict)}) {
+        if (state == code)
+            return {kind, message, field(PG_DIAG_MESSAGE_DETAIL)};
+    }
     if (state.starts_with("40") || state == "55P03")
         return {Error::Kind::Contended, "the database is busy: " + message};
     // Out of resources, cancelled or timed out, or a standby.

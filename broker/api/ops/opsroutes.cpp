@@ -1,0 +1,7 @@
+#include "api/routes.h"
+
+namespace laneway {
+
+void addOpsRoutes(Routes & /*routes*/) {}
+
+} // namespace laneway

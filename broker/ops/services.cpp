@@ -1,0 +1,7 @@
+#include "ops/ops.h"
+
+namespace laneway {
+
+void Ops::addServices() {}
+
+} // namespace laneway
