@@ -10,5 +10,6 @@ laneway_tests(api
 
 add_subdirectory(admin)
 add_subdirectory(control)
+add_subdirectory(ops)
 add_subdirectory(state)
 add_subdirectory(timers)

@@ -1,0 +1,4 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(sources)
+    laneway_tests(ops SOURCES ${sources} LIBRARIES laneway_testsupport)
+endif()
