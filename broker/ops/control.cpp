@@ -2,6 +2,7 @@
 
 #include "model/jsonwriter.h"
 #include "model/text.h"
+#include "ops/operations/headmessage.h"
 
 namespace laneway {
 namespace {
@@ -29,48 +30,57 @@ QCoro::Task<Result<>> applyPause(Engine &engine, Statement statement)
 } // namespace
 
 QCoro::Task<Result<>> pauseQueue(TenantAccess access, std::string_view queue, NameFilter partition,
-                                 bool isPaused)
+                                 bool isPaused, std::string_view audit)
 {
-    return applyPause(access.engine, Statement("SELECT laneway.pause_queue($1, $2, $3, $4)",
-                                               access.tenant, queue, partition, isPaused));
+    return applyPause(
+        access.engine,
+        Statement("SELECT *, laneway.audit_announced($5) FROM laneway.pause_queue($1, $2, $3, $4)",
+                  access.tenant, queue, partition, isPaused, audit));
 }
 
-QCoro::Task<Result<>> pauseCursor(TenantAccess access, CursorName cursor, bool isPaused)
+QCoro::Task<Result<>> pauseCursor(TenantAccess access, CursorName cursor, bool isPaused,
+                                  std::string_view audit)
 {
-    return applyPause(access.engine,
-                      Statement("SELECT laneway.pause_cursor($1, $2, $3, $4, $5)", access.tenant,
-                                cursor.group, cursor.queue, cursor.partition, isPaused));
+    return applyPause(
+        access.engine,
+        Statement(
+            "SELECT *, laneway.audit_announced($6) FROM laneway.pause_cursor($1, $2, $3, $4, $5)",
+            access.tenant, cursor.group, cursor.queue, cursor.partition, isPaused, audit));
 }
 
-QCoro::Task<Result<bool>> releaseHold(TenantAccess access, CursorName cursor, ReleaseAction action)
+QCoro::Task<Result<bool>> releaseHold(TenantAccess access, CursorName cursor, ReleaseAction action,
+                                      std::string_view audit)
 {
-    const bool retries = action == ReleaseAction::Retry;
-    Statement statement(retries ? "SELECT * FROM laneway.retry_held($1, $2, $3, $4)"
-                                : "SELECT * FROM laneway.find_cursor($1, $2, $3, $4)",
-                        access.tenant, cursor.group, cursor.queue, cursor.partition);
+    Result<HeadMessage> head = HeadMessage();
+    if (action != ReleaseAction::Retry)
+        head = co_await readHead(access, cursor, "Retries exhausted");
+    if (!head)
+        co_return head.error();
+    std::optional<Bytes> letter;
+    if (action == ReleaseAction::DeadLetter)
+        letter = Bytes{head->body};
+
+    Statement statement("SELECT *, laneway.audit_announced($7)"
+                        " FROM laneway.end_hold($1, $2, $3, $4, $5::jsonb, $6)",
+                        access.tenant, cursor.group, cursor.queue, cursor.partition, head->facts,
+                        letter, audit);
     const Result<Rows> rows = co_await applyChange(access.engine, std::move(statement));
     if (!rows)
         co_return rows.error();
-    const Rows::Row row = (*rows)[0];
-    if (const Result<> found = foundUnless(row["missing"]); !found)
+    if (const Result<> found = foundUnless((*rows)[0]["missing"]); !found)
         co_return found.error();
-    if (retries)
-        co_return row["was_held"].boolean();
-
-    std::string group(cursor.group);
-    co_return co_await access.engine.passHeld(access.tenant, row["partition_id"].integer(),
-                                              std::move(group),
-                                              action == ReleaseAction::DeadLetter);
+    co_return (*rows)[0]["was_held"].boolean();
 }
 
-QCoro::Task<Result<>> changeGroup(TenantAccess access, GroupChange change)
+QCoro::Task<Result<>> changeGroup(TenantAccess access, GroupChange change, std::string_view audit)
 {
     const MessageFilter &filter = change.filter;
     Statement statement(
-        "SELECT * FROM laneway.change_group($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+        "SELECT *, laneway.audit_announced($13)"
+        " FROM laneway.change_group($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
         access.tenant, change.group, change.queue, change.named, change.isPaused, change.resumeAt,
         change.resumeAtDepth, change.maxLeases, filter.headersJson, filter.partitionPattern,
-        filter.partitionLike, change.makesGroup);
+        filter.partitionLike, change.makesGroup, audit);
     const Result<Rows> rows = co_await applyChange(access.engine, std::move(statement));
     if (!rows)
         co_return rows.error();

@@ -4,13 +4,13 @@
 #include "ops/report.h"
 
 // Stopping and starting delivery. A missing queue, partition or group is a NotFound that says
-// which.
+// which. A change takes an `audit` entry, which is recorded with it unless nothing changes.
 
 namespace laneway {
 
 /// Pauses or resumes a queue, or one of its partitions, for every group.
 QCoro::Task<Result<>> pauseQueue(TenantAccess access, std::string_view queue, NameFilter partition,
-                                 bool isPaused);
+                                 bool isPaused, std::string_view audit);
 
 /// One group in one partition.
 struct CursorName {
@@ -19,13 +19,15 @@ struct CursorName {
     std::string_view partition;
 };
 
-QCoro::Task<Result<>> pauseCursor(TenantAccess access, CursorName cursor, bool isPaused);
+QCoro::Task<Result<>> pauseCursor(TenantAccess access, CursorName cursor, bool isPaused,
+                                  std::string_view audit);
 
 /// What becomes of the message that a partition is held at.
 enum class ReleaseAction { Retry, DeadLetter, Skip };
 
 /// False if the partition is not held.
-QCoro::Task<Result<bool>> releaseHold(TenantAccess access, CursorName cursor, ReleaseAction action);
+QCoro::Task<Result<bool>> releaseHold(TenantAccess access, CursorName cursor, ReleaseAction action,
+                                      std::string_view audit);
 
 /// New values for some of a group's settings on a queue.
 struct GroupChange {
@@ -44,7 +46,7 @@ struct GroupChange {
 };
 
 /// A trigger for a group that would not be paused is Invalid.
-QCoro::Task<Result<>> changeGroup(TenantAccess access, GroupChange change);
+QCoro::Task<Result<>> changeGroup(TenantAccess access, GroupChange change, std::string_view audit);
 
 /// A partition that is held or backing off.
 struct StalledPartition {

@@ -5,18 +5,23 @@
 namespace laneway {
 namespace {
 
+/// Spending a record that laneway.audit_pending() made confirms it.
+constexpr SpentRow::Table pendingAudit{5};
+
 Error noDeadLetter()
 {
     return Error::notFound("Message not found");
 }
 
-/// Runs a statement whose parameters are a tenant, a partition's key and an id hash.
-QCoro::Task<Result<Rows>> queryAddress(TenantAccess access, const char *sql, MessageAddress address)
+/// Runs a statement whose parameters are a tenant, a partition's key, an id hash and an audit
+/// entry.
+QCoro::Task<Result<Rows>> queryAddress(TenantAccess access, const char *sql, MessageAddress address,
+                                       std::string_view audit)
 {
     const IdHash hash = IdHash::of(address.transactionId);
     return access.engine.adminPool().query(sql, access.tenant,
                                            access.engine.partitionIds().toKey(address.partitionId),
-                                           Bytes{hash.view()});
+                                           Bytes{hash.view()}, audit);
 }
 
 Result<StoredMessage> messageOf(const Rows::Row &deadLetter)
@@ -65,10 +70,14 @@ QCoro::Task<Result<Page<StoredMessage>>> listDeadLetters(TenantAccess access,
     co_return page;
 }
 
-QCoro::Task<Result<>> deleteDeadLetters(TenantAccess access, MessageAddress address)
+QCoro::Task<Result<>> deleteDeadLetters(TenantAccess access, MessageAddress address,
+                                        std::string_view audit)
 {
-    const Result<Rows> rows =
-        co_await queryAddress(access, "SELECT laneway.delete_dead_letters($1, $2, $3)", address);
+    const Result<Rows> rows = co_await queryAddress(
+        access,
+        "SELECT n, laneway.audit_if(n > 0, $4, laneway.queue_of_partition($2))"
+        " FROM laneway.delete_dead_letters($1, $2, $3) n",
+        address, audit);
     if (!rows)
         co_return rows.error();
     if ((*rows)[0][0].integer() == 0)
@@ -76,10 +85,14 @@ QCoro::Task<Result<>> deleteDeadLetters(TenantAccess access, MessageAddress addr
     co_return Done{};
 }
 
-QCoro::Task<Result<Replay>> retryDeadLetters(TenantAccess access, MessageAddress address)
+QCoro::Task<Result<Replay>> retryDeadLetters(TenantAccess access, MessageAddress address,
+                                             std::string_view audit)
 {
     const Result<Rows> rows =
-        co_await queryAddress(access, "SELECT * FROM laneway.dead_letters_at($1, $2, $3)", address);
+        co_await queryAddress(access,
+                              "SELECT *, laneway.audit_pending($4, queue_name) AS audit_id"
+                              " FROM laneway.dead_letters_at($1, $2, $3)",
+                              address, audit);
     if (!rows)
         co_return rows.error();
     if (rows->empty())
@@ -95,19 +108,16 @@ QCoro::Task<Result<Replay>> retryDeadLetters(TenantAccess access, MessageAddress
                   mintId()};
     for (const Field &group : row["group_names"].elements())
         replay.groups.emplace_back(group.text());
-    Transaction transaction{.tenant = access.tenant};
-    transaction.pushes.push_back(pushOf(replay, message->view()));
+    std::vector<PartitionPush> pushes{pushOf(replay, message->view())};
+    std::vector<SpentRow> &spends = pushes.front().spends;
+    spends.push_back({pendingAudit, row["audit_id"].integer()});
     for (const Field &id : row["ids"].elements())
-        transaction.spentDeadLetters.push_back(id.integer());
+        spends.push_back({SpentRow::Table::DeadLetters, id.integer()});
 
-    const Result<TransactionOutcome> outcome =
-        co_await access.engine.transact(std::move(transaction));
-    if (!outcome)
-        co_return outcome.error();
-    if (outcome->kind == TransactionOutcome::Kind::DeadLetterGone)
-        co_return noDeadLetter();
-    if (outcome->kind != TransactionOutcome::Kind::Committed)
-        co_return Error::internal("the retried message was refused, and its dead letter is kept");
+    const std::vector<PushOutcome> outcomes =
+        co_await access.engine.push(access.tenant, std::move(pushes));
+    if (const PushOutcome &outcome = outcomes.front(); !outcome)
+        co_return outcome.error().kind == Error::Kind::NotFound ? noDeadLetter() : outcome.error();
     co_return replay;
 }
 

@@ -31,11 +31,12 @@ Report describeGroup(TenantAccess access, std::string_view group)
                       Statement("SELECT laneway.describe_group($1, $2)", access.tenant, group));
 }
 
-QCoro::Task<Result<SeekOutcome>> seekGroup(TenantAccess access, Seek seek)
+QCoro::Task<Result<SeekOutcome>> seekGroup(TenantAccess access, Seek seek, std::string_view audit)
 {
     const Result<Rows> rows = co_await applyChange(
-        access.engine, Statement("SELECT * FROM laneway.seek($1, $2, $3, $4, $5)", access.tenant,
-                                 seek.group, seek.queue, seek.partition, seek.time));
+        access.engine,
+        Statement("SELECT *, laneway.audit_announced($6) FROM laneway.seek($1, $2, $3, $4, $5)",
+                  access.tenant, seek.group, seek.queue, seek.partition, seek.time, audit));
     if (!rows)
         co_return rows.error();
     const Rows::Row row = (*rows)[0];
@@ -43,17 +44,23 @@ QCoro::Task<Result<SeekOutcome>> seekGroup(TenantAccess access, Seek seek)
 }
 
 QCoro::Task<Result<std::int64_t>> changeSubscriptions(TenantAccess access, std::string_view group,
-                                                      Timestamp startAt)
+                                                      Timestamp startAt, std::string_view audit)
 {
-    return countChanged(access.engine, Statement("SELECT laneway.change_subscriptions($1, $2, $3)",
-                                                 access.tenant, group, startAt));
+    return countChanged(
+        access.engine,
+        Statement(
+            "SELECT *, laneway.audit_announced($4) FROM laneway.change_subscriptions($1, $2, $3)",
+            access.tenant, group, startAt, audit));
 }
 
 QCoro::Task<Result<std::int64_t>> deleteGroup(TenantAccess access, std::string_view group,
-                                              NameFilter queue, bool keepsSubscription)
+                                              NameFilter queue, bool keepsSubscription,
+                                              std::string_view audit)
 {
-    return countChanged(access.engine, Statement("SELECT laneway.delete_group($1, $2, $3, $4)",
-                                                 access.tenant, group, queue, keepsSubscription));
+    return countChanged(
+        access.engine,
+        Statement("SELECT *, laneway.audit_announced($5) FROM laneway.delete_group($1, $2, $3, $4)",
+                  access.tenant, group, queue, keepsSubscription, audit));
 }
 
 } // namespace laneway

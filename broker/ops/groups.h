@@ -2,6 +2,8 @@
 
 #include "ops/report.h"
 
+// A change takes an `audit` entry, which is recorded with it unless nothing changes.
+
 namespace laneway {
 
 /// One entry for each group on each queue where it has a cursor.
@@ -24,14 +26,15 @@ struct SeekOutcome {
     bool isNewGroup = false;
 };
 
-QCoro::Task<Result<SeekOutcome>> seekGroup(TenantAccess access, Seek seek);
+QCoro::Task<Result<SeekOutcome>> seekGroup(TenantAccess access, Seek seek, std::string_view audit);
 
 /// Sets where a group starts in partitions that do not exist yet, and counts its subscriptions.
 QCoro::Task<Result<std::int64_t>> changeSubscriptions(TenantAccess access, std::string_view group,
-                                                      Timestamp startAt);
+                                                      Timestamp startAt, std::string_view audit);
 
 /// Counts the cursors that the group had.
 QCoro::Task<Result<std::int64_t>> deleteGroup(TenantAccess access, std::string_view group,
-                                              NameFilter queue, bool keepsSubscription);
+                                              NameFilter queue, bool keepsSubscription,
+                                              std::string_view audit);
 
 } // namespace laneway

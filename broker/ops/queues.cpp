@@ -43,10 +43,13 @@ Report overview(TenantAccess access)
     return readReport(access.engine, Statement("SELECT laneway.overview($1)", access.tenant));
 }
 
-QCoro::Task<Result<bool>> deleteQueue(TenantAccess access, std::string_view queue)
+QCoro::Task<Result<bool>> deleteQueue(TenantAccess access, std::string_view queue,
+                                      std::string_view audit)
 {
     const Result<Rows> rows = co_await applyChange(
-        access.engine, Statement("SELECT laneway.delete_queue($1, $2)", access.tenant, queue));
+        access.engine,
+        Statement("SELECT *, laneway.audit_announced($3) FROM laneway.delete_queue($1, $2)",
+                  access.tenant, queue, audit));
     if (!rows)
         co_return rows.error();
     co_return (*rows)[0][0].boolean();

@@ -16,7 +16,8 @@ Report queueDepth(TenantAccess access, std::string_view queue, NameFilter group)
 Report listLabels(TenantAccess access, LabelKind kind);
 Report overview(TenantAccess access);
 
-/// Whether there was such a queue.
-QCoro::Task<Result<bool>> deleteQueue(TenantAccess access, std::string_view queue);
+/// Whether there was such a queue. If so, the `audit` entry is recorded.
+QCoro::Task<Result<bool>> deleteQueue(TenantAccess access, std::string_view queue,
+                                      std::string_view audit);
 
 } // namespace laneway

@@ -1,7 +1,11 @@
+#include "ops/operations/runner.h"
 #include "ops/ops.h"
 
 namespace laneway {
 
-void Ops::addServices() {}
+void Ops::addServices()
+{
+    add<OperationRunner>();
+}
 
 } // namespace laneway

@@ -59,7 +59,7 @@ BEGIN
             SELECT * INTO g FROM laneway.groups WHERE id = k.group_id;
             SELECT * INTO q FROM laneway.queues WHERE id = g.queue_id;
             v_is_special := greatest(q.delay_s, q.window_s, q.max_deliveries, g.max_leases) > 0
-                            OR g.header_filter IS NOT NULL;
+                            OR g.header_filter IS NOT NULL OR g.stop_at IS NOT NULL;
         END IF;
         IF k.unit IS DISTINCT FROM v_unit THEN
             v_unit := k.unit;
@@ -184,8 +184,17 @@ DECLARE
     c_not_due CONSTANT int := 7;
     c_sift CONSTANT int := 12;
     v_deliveries CONSTANT bigint := laneway.deliveries_of(p_counts, o.first_offset);
+    v_stop CONSTANT bigint := laneway.group_stop(g, p);
     v_expiring bigint;
 BEGIN
+    IF o.first_offset >= v_stop THEN
+        -- Whatever ends this is announced.
+        o.verdict := c_leased;
+        o.until := p_now + interval '1 hour';
+        RETURN;
+    END IF;
+    o.end_offset := least(o.end_offset, v_stop);
+
     IF greatest(q.delay_s, q.window_s) > 0 THEN
         o.until := laneway.due_time(p.id, o.first_offset, p.head, p.newest_at, q.delay_s,
                                     q.window_s, k.on_queue_route);
@@ -198,7 +207,7 @@ BEGIN
 
     IF k.sifted_end IS NOT NULL THEN
         o.end_offset := k.sifted_end;
-        IF k.sifted_first <> o.first_offset OR k.sifted_until <= p_now THEN
+        IF k.sifted_first <> o.first_offset OR k.sifted_until <= p_now OR k.sifted_end > v_stop THEN
             o.verdict := c_sift;
         END IF;
     ELSIF g.header_filter IS NOT NULL THEN

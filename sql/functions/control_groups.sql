@@ -1,8 +1,9 @@
 -- A group's settings on a queue: its pause, its limit on leases and its filter.
 
 -- Changes `paused` unless it is null, and the settings that `p_named` lists by their API names.
--- Resuming clears the triggers. It may make the group's row, but never its subscription. Nothing
--- changes if there is no such queue, or if a trigger is given and the group would not be paused.
+-- Resuming clears the triggers or, if the group is not paused, the end of its replay. It may make
+-- the group's row, but never its subscription. Nothing changes if there is no such queue, or if a
+-- trigger is given and the group would not be paused.
 CREATE OR REPLACE FUNCTION laneway.change_group(
     p_tenant uuid, p_group text, p_queue text, p_named text[], p_paused boolean,
     p_resume_at timestamptz, p_resume_at_depth bigint, p_max_leases int, p_header_filter text,
@@ -30,6 +31,10 @@ BEGIN
     END LOOP;
 
     v_old := g;
+    IF NOT p_paused AND NOT g.paused THEN
+        g.stop_at := NULL;
+        g.stop_like := NULL;
+    END IF;
     g.paused := coalesce(p_paused, g.paused);
     g.resume_at := CASE WHEN 'resumeAt' = ANY (p_named) THEN p_resume_at
                         WHEN g.paused THEN g.resume_at END;
@@ -56,7 +61,8 @@ BEGIN
     UPDATE laneway.groups
     SET paused = g.paused, resume_at = g.resume_at, resume_at_depth = g.resume_at_depth,
         max_leases = g.max_leases, lease_ids = g.lease_ids, header_filter = g.header_filter,
-        partition_pattern = g.partition_pattern, partition_like = g.partition_like
+        partition_pattern = g.partition_pattern, partition_like = g.partition_like,
+        stop_at = g.stop_at, stop_like = g.stop_like
     WHERE id = g.id;
     -- The new version also stops a sift that was begun under the old filter.
     IF (g.header_filter, g.partition_pattern)

@@ -32,8 +32,10 @@ BEGIN
                            '' ORDER BY s.end_offset)
                 FROM laneway.segments_in(p.id, place.next, c.lease_end) s
                 WHERE place.next < c.lease_end AND NOT p_sifts),
-               CASE WHEN p_sifts AND place.next < p.head THEN laneway.span_end(
-                   p.id, g.name, place.next, least(p.head, place.next + c_sift_messages),
+               CASE WHEN p_sifts AND place.next < least(p.head, laneway.group_stop(g, p))
+               THEN laneway.span_end(
+                   p.id, g.name, place.next,
+                   least(p.head, laneway.group_stop(g, p), place.next + c_sift_messages),
                    c_sift_bytes, 0, laneway.after(v_now, nullif(q.delay_s, 0) * -1000::bigint)) END
         FROM laneway.partitions p,
         LATERAL (SELECT * FROM laneway.queues

@@ -17,6 +17,9 @@ BEGIN
                  WHERE d.id = g.row_id AND EXISTS (SELECT FROM laneway.queues WHERE id = d.queue_id)))
             WHEN 2 THEN (SELECT c_done FROM laneway.timers WHERE id = g.row_id FOR UPDATE SKIP LOCKED)
             WHEN 3 THEN (SELECT c_done FROM laneway.inbox WHERE id = g.row_id FOR UPDATE SKIP LOCKED)
+            WHEN 4 THEN (SELECT c_done FROM laneway.operation_items WHERE id = g.row_id
+                         FOR UPDATE SKIP LOCKED)
+            WHEN 5 THEN (SELECT c_done FROM laneway.audit WHERE id = g.row_id FOR UPDATE SKIP LOCKED)
             ELSE (SELECT c_done FROM laneway.leased_cursors(g.tenant, g.lease_id) c
                   WHERE c.lease_expires_at > clock_timestamp() LIMIT 1)
             END AS verdict
@@ -28,7 +31,8 @@ BEGIN
     FROM checked;
 END $$;
 
--- Deletes the guards' rows, for the units that have not failed.
+-- Deletes the guards' rows, for the units that have not failed. A pending audit record is
+-- confirmed instead.
 CREATE OR REPLACE FUNCTION laneway.spend_rows(p_guards laneway.guard[], p_failed int[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -42,6 +46,8 @@ BEGIN
             WHEN 1 THEN DELETE FROM laneway.dead_letters WHERE id = ANY (v_spent.ids);
             WHEN 2 THEN DELETE FROM laneway.timers WHERE id = ANY (v_spent.ids);
             WHEN 3 THEN DELETE FROM laneway.inbox WHERE id = ANY (v_spent.ids);
+            WHEN 4 THEN DELETE FROM laneway.operation_items WHERE id = ANY (v_spent.ids);
+            WHEN 5 THEN UPDATE laneway.audit SET is_pending = false WHERE id = ANY (v_spent.ids);
         END CASE;
     END LOOP;
 END $$;

@@ -15,13 +15,33 @@ DECLARE
 BEGIN
     SELECT * INTO v_cursor FROM laneway.cursors
     WHERE group_id = p_group_id AND partition_id = p_partition_id;
-    WITH counted AS (UPDATE laneway.cell SET change_seq = change_seq + 1 RETURNING change_seq)
-    INSERT INTO laneway.journal (writer_id, seq, changes)
-    SELECT 0, change_seq, ARRAY[
+    PERFORM laneway.journal_changes(ARRAY[
         v_kind, p_queue_id, p_group_id, p_partition_id, v_cursor.next_offset,
-        (SELECT head FROM laneway.partitions WHERE id = p_partition_id), v_cursor.version]
-    FROM counted;
-    PERFORM pg_notify('laneway', '');
+        (SELECT head FROM laneway.partitions WHERE id = p_partition_id), v_cursor.version]);
+END $$;
+
+-- Announces cursor_moved for each of some partitions, in one journal row.
+CREATE OR REPLACE FUNCTION laneway.announce_cursors(g laneway.groups, p_partition_ids bigint[])
+RETURNS void LANGUAGE plpgsql SET enable_seqscan = off AS $$
+DECLARE
+    c_cursor_moved CONSTANT int := 4;
+BEGIN
+    PERFORM laneway.journal_changes(
+        array_agg(ARRAY[c_cursor_moved, g.queue_id, g.id, p.id, c.next_offset, p.head, c.version]))
+    FROM unnest(p_partition_ids) k (id),
+    LATERAL (SELECT id, head FROM laneway.partitions WHERE id = k.id OFFSET 0) p,
+    LATERAL (SELECT next_offset, version FROM laneway.cursors
+             WHERE group_id = g.id AND partition_id = k.id OFFSET 0) c
+    HAVING count(*) > 0;
+END $$;
+
+-- The setting lets audit_announced() tell that this transaction changed something.
+CREATE OR REPLACE FUNCTION laneway.journal_changes(p_changes bigint[])
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    WITH counted AS (UPDATE laneway.cell SET change_seq = change_seq + 1 RETURNING change_seq)
+    INSERT INTO laneway.journal (writer_id, seq, changes) SELECT 0, change_seq, p_changes FROM counted;
+    PERFORM pg_notify('laneway', ''), set_config('laneway.has_announced', 'on', true);
 END $$;
 
 -- The advisory lock that a writer's connection holds for as long as it lives.

@@ -29,6 +29,13 @@ CREATE OR REPLACE FUNCTION laneway.cursor_position(
     END
 $$;
 
+-- The first offset that lies beyond the end of a group's replay; null if none does.
+CREATE OR REPLACE FUNCTION laneway.group_stop(g laneway.groups, p laneway.partitions)
+RETURNS bigint LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN g.stop_at <= p.newest_at AND p.name LIKE coalesce(g.stop_like, '%')
+                THEN laneway.offset_at(p, g.stop_at) END
+$$;
+
 -- Moves an offset past the segments just ahead of it that are addressed to other groups.
 CREATE OR REPLACE FUNCTION laneway.skip_foreign(p_partition_id bigint, p_group text, p_offset bigint)
 RETURNS bigint LANGUAGE plpgsql STABLE AS $$

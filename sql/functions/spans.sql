@@ -107,7 +107,7 @@ BEGIN
 
             SELECT * INTO c FROM laneway.cursors WHERE group_id = g.id AND partition_id = p.id;
             v_next := laneway.group_position(g, p, c.next_offset);
-            CONTINUE WHEN v_next IS NULL OR v_next >= p.head OR c.held
+            CONTINUE WHEN v_next IS NULL OR v_next >= least(p.head, laneway.group_stop(g, p)) OR c.held
                           OR greatest(c.lease_expires_at, c.not_before) > now();
             IF (g.header_filter IS NOT NULL AND c.sifted_offset IS DISTINCT FROM v_next)
                OR (v_next < p.expiring_end

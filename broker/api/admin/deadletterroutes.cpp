@@ -1,6 +1,7 @@
 #include "api/admin/admininput.h"
 #include "api/admin/adminreply.h"
 #include "api/admin/adminroutes.h"
+#include "api/admin/auditentry.h"
 #include "ops/deadletters.h"
 
 namespace laneway {
@@ -58,7 +59,9 @@ QCoro::Task<Result<Reply>> removeDeadLetters(const Call &call)
     const MessageAddress address = readAddress(input, call.arguments[0], call.arguments[1]);
     if (!input)
         co_return input.error();
-    const Result<> deleted = co_await deleteDeadLetters(accessOf(call), address);
+    const std::string audit = auditEntry(
+        call, {"deleteDeadLetter", "Delete the dead letter " + std::string(address.transactionId)});
+    const Result<> deleted = co_await deleteDeadLetters(accessOf(call), address, audit);
     if (!deleted)
         co_return failureAt(address, deleted.error());
     JsonWriter json = beginOutcome(true, address);
@@ -92,7 +95,9 @@ QCoro::Task<Result<Reply>> postRetry(const Call &call)
     const MessageAddress address = readAddress(input, call.arguments[0], transactionId);
     if (!input)
         co_return input.error();
-    const Result<Replay> replay = co_await retryDeadLetters(accessOf(call), address);
+    const std::string audit = auditEntry(
+        call, {"retryDeadLetter", "Retry the dead letter " + std::string(address.transactionId)});
+    const Result<Replay> replay = co_await retryDeadLetters(accessOf(call), address, audit);
     co_return replay ? replayReply(address, *replay) : failureAt(address, replay.error());
 }
 

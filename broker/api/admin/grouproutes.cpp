@@ -1,6 +1,7 @@
 #include "api/admin/admininput.h"
 #include "api/admin/adminreply.h"
 #include "api/admin/adminroutes.h"
+#include "api/admin/auditentry.h"
 #include "model/text.h"
 #include "ops/groups.h"
 
@@ -45,8 +46,11 @@ QCoro::Task<Result<Reply>> postSubscription(const Call &call)
     if (!startAt)
         co_return Error::invalid("subscriptionTimestamp is required");
 
+    const std::string summary = "Start " + groupTitle(group) + " at "
+                                + formatTime(*startAt, Fraction::Millis) + " in new partitions";
+    const std::string audit = auditEntry(call, {"changeSubscription", summary, {}, group});
     const Result<std::int64_t> changed =
-        co_await changeSubscriptions(accessOf(call), group, *startAt);
+        co_await changeSubscriptions(accessOf(call), group, *startAt, audit);
     if (!changed)
         co_return changed.error();
     JsonWriter json;
@@ -120,7 +124,11 @@ QCoro::Task<Result<Reply>> postSeek(const Call &call)
     const Result<Seek> seek = parseSeek(call);
     if (!seek)
         co_return seek.error();
-    const Result<SeekOutcome> outcome = co_await seekGroup(accessOf(call), *seek);
+    const std::string summary =
+        "Seek " + scopeText(seek->group, seek->queue, seek->partition) + " to "
+        + (seek->time ? formatTime(*seek->time, Fraction::Millis) : "the end");
+    const std::string audit = auditEntry(call, {"seek", summary, seek->queue, seek->group});
+    const Result<SeekOutcome> outcome = co_await seekGroup(accessOf(call), *seek, audit);
     if (!outcome)
         co_return outcome.error();
     co_return seekReply(*seek, *outcome);
@@ -137,8 +145,11 @@ QCoro::Task<Result<Reply>> removeGroup(const Call &call)
     if (!parameters)
         co_return parameters.error();
 
+    const std::string summary = (deletesMetadata ? "Delete the group " : "Delete the cursors of ")
+                                + scopeText(group, queue.value_or("every queue"));
+    const std::string audit = auditEntry(call, {"deleteGroup", summary, queue, group});
     const Result<std::int64_t> cursors =
-        co_await deleteGroup(accessOf(call), group, queue, !deletesMetadata);
+        co_await deleteGroup(accessOf(call), group, queue, !deletesMetadata, audit);
     if (!cursors)
         co_return cursors.error();
     JsonWriter json;

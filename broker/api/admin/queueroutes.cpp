@@ -1,6 +1,7 @@
 #include "api/admin/admininput.h"
 #include "api/admin/adminreply.h"
 #include "api/admin/adminroutes.h"
+#include "api/admin/auditentry.h"
 #include "ops/queues.h"
 
 namespace laneway {
@@ -43,7 +44,9 @@ QCoro::Task<Result<Reply>> removeQueue(const Call &call)
     const std::string_view queue = parameters.nameArgument(0, "queue");
     if (!parameters)
         co_return parameters.error();
-    const Result<bool> existed = co_await deleteQueue(accessOf(call), queue);
+    const std::string audit =
+        auditEntry(call, {"deleteQueue", "Delete the queue " + std::string(queue), queue});
+    const Result<bool> existed = co_await deleteQueue(accessOf(call), queue, audit);
     if (!existed)
         co_return existed.error();
 

@@ -2,11 +2,20 @@
 
 #include "api/admin/admininput.h"
 #include "api/admin/adminreply.h"
+#include "api/admin/auditentry.h"
 #include "api/routes.h"
 #include "ops/control.h"
 
 namespace laneway {
 namespace {
+
+std::string pauseEntry(const Call &call, bool isPaused, NameFilter group, std::string_view queue,
+                       NameFilter partition)
+{
+    return auditEntry(call, {isPaused ? "pause" : "resume",
+                             (isPaused ? "Pause " : "Resume ") + scopeText(group, queue, partition),
+                             queue, group});
+}
 
 template <bool IsPaused>
 QCoro::Task<Result<Reply>> postQueuePause(const Call &call)
@@ -18,7 +27,8 @@ QCoro::Task<Result<Reply>> postQueuePause(const Call &call)
         partition = parameters.nameArgument(1, "partition");
     if (!parameters)
         co_return parameters.error();
-    const Result<> changed = co_await pauseQueue(accessOf(call), queue, partition, IsPaused);
+    const std::string audit = pauseEntry(call, IsPaused, std::nullopt, queue, partition);
+    const Result<> changed = co_await pauseQueue(accessOf(call), queue, partition, IsPaused, audit);
     if (!changed)
         co_return changed.error();
 
@@ -50,7 +60,9 @@ QCoro::Task<Result<Reply>> postCursorPause(const Call &call)
     const CursorName cursor = readCursorName(parameters);
     if (!parameters)
         co_return parameters.error();
-    const Result<> changed = co_await pauseCursor(accessOf(call), cursor, IsPaused);
+    const std::string audit =
+        pauseEntry(call, IsPaused, cursor.group, cursor.queue, cursor.partition);
+    const Result<> changed = co_await pauseCursor(accessOf(call), cursor, IsPaused, audit);
     if (!changed)
         co_return changed.error();
     JsonWriter json = beginOutcome(cursor);
@@ -83,7 +95,12 @@ QCoro::Task<Result<Reply>> postRelease(const Call &call)
     if (!parameters)
         co_return parameters.error();
 
-    const Result<bool> wasHeld = co_await releaseHold(accessOf(call), cursor, *action);
+    const std::string audit = auditEntry(
+        call, {"releaseHold",
+               "Release the hold of " + scopeText(cursor.group, cursor.queue, cursor.partition)
+                   + " with " + std::string(word),
+               cursor.queue, cursor.group});
+    const Result<bool> wasHeld = co_await releaseHold(accessOf(call), cursor, *action, audit);
     if (!wasHeld)
         co_return wasHeld.error();
     if (!*wasHeld)

@@ -1,5 +1,6 @@
 #include "api/admin/admininput.h"
 #include "api/admin/adminreply.h"
+#include "api/admin/auditentry.h"
 #include "api/control/controlroutes.h"
 #include "ops/control.h"
 
@@ -75,6 +76,16 @@ QCoro::Task<Result<Reply>> replyWithSettings(const Call &call, std::string_view 
     co_return finishReply(json);
 }
 
+/// `verb` is the last part of the route's path.
+AuditedChange audited(const GroupChange &change, std::string_view verb, JsonValue body)
+{
+    std::string summary = verb == "pause" ? "Pause " : verb == "resume" ? "Resume " : "Configure ";
+    summary += scopeText(change.group, change.queue);
+    if (body.size() > 0)
+        summary += ": " + minified(body.raw());
+    return {verb == "settings" ? "configureGroup" : verb, summary, change.queue, change.group};
+}
+
 /// Applies the change that `read` finds in the body, and answers with the settings.
 QCoro::Task<Result<Reply>> applySettings(const Call &call, void (*read)(Fields &, GroupChange &))
 {
@@ -90,7 +101,9 @@ QCoro::Task<Result<Reply>> applySettings(const Call &call, void (*read)(Fields &
     if (!parameters)
         co_return parameters.error();
 
-    const Result<> changed = co_await changeGroup(accessOf(call), change);
+    const std::string audit =
+        auditEntry(call, audited(change, call.request.path.back(), body->root()));
+    const Result<> changed = co_await changeGroup(accessOf(call), change, audit);
     if (!changed)
         co_return changed.error();
     co_return co_await replyWithSettings(call, change.group, change.queue);

@@ -1,3 +1,4 @@
+#include "api/admin/auditentry.h"
 #include "api/input.h"
 #include "api/routes.h"
 #include "model/jsonwriter.h"
@@ -15,11 +16,14 @@ QCoro::Task<Result<Reply>> configure(const Call &call)
     if (!change)
         co_return change.error();
 
+    const std::string summary =
+        "Configure " + std::string(change->queue) + ": " + minified(body->root().raw());
+    const std::string audit = auditEntry(call, {"configureQueue", summary, change->queue});
     const Result<Rows> rows = co_await call.engine.adminPool().query(
-        R"(SELECT public_id, namespace, task, options::text
+        R"(SELECT public_id, namespace, task, options::text, laneway.audit_announced($7)
            FROM laneway.configure_queue($1, $2, $3, $4, $5::jsonb, $6::jsonb))",
         call.tenant, change->queue, change->namespaceLabel, change->taskLabel,
-        QueueOptions().toJson(), change->optionsJson);
+        QueueOptions().toJson(), change->optionsJson, audit);
     if (!rows)
         co_return rows.error();
     // The change is stored. A broker that cannot read it now rereads everything later.

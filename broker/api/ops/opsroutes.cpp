@@ -2,6 +2,11 @@
 
 namespace laneway {
 
-void addOpsRoutes(Routes & /*routes*/) {}
+void addOperationRoutes(Routes &routes);
+
+void addOpsRoutes(Routes &routes)
+{
+    addOperationRoutes(routes);
+}
 
 } // namespace laneway

@@ -1,3 +1,4 @@
+#include "api/admin/auditentry.h"
 #include "api/state/kvops.h"
 #include "api/state/stateroutes.h"
 #include "api/state/streaminput.h"
@@ -21,9 +22,13 @@ QCoro::Task<Result<Reply>> registerQuery(const Call &call)
     if (!input)
         co_return input.error();
 
+    const std::string audit =
+        auditEntry(call, {"resetStream",
+                          "Discard the state of the stream query " + std::string(name), source});
     const Result<Rows> rows = co_await call.engine.adminPool().query(
-        "SELECT * FROM laneway.register_stream_query($1, $2, $3, $4, $5, $6)", call.tenant, name,
-        source, sink, hash, mayReset);
+        "SELECT *, laneway.audit_if(outcome = 'reset', $7)"
+        " FROM laneway.register_stream_query($1, $2, $3, $4, $5, $6)",
+        call.tenant, name, source, sink, hash, mayReset, audit);
     if (!rows)
         co_return rows.error();
     const Rows::Row row = (*rows)[0];

@@ -1,3 +1,4 @@
+#include "api/admin/auditentry.h"
 #include "api/input.h"
 #include "api/state/stateroutes.h"
 #include "model/jsonwriter.h"
@@ -46,8 +47,12 @@ QCoro::Task<Result<Reply>> setSwitches(const Call &call)
         SET kv_enabled = coalesce($1, kv_enabled),
             timers_schedule_enabled = coalesce($2, timers_schedule_enabled),
             timers_fire_enabled = coalesce($3, timers_fire_enabled)
-        RETURNING kv_enabled, timers_schedule_enabled, timers_fire_enabled)";
-    const Result<Rows> cell = co_await call.engine.adminPool().query(update, kv, schedule, fire);
+        RETURNING kv_enabled, timers_schedule_enabled, timers_fire_enabled,
+                  laneway.audit_if(true, $4))";
+    const std::string audit =
+        auditEntry(call, {"setSwitch", "Set the switches " + minified(body->root().raw())});
+    const Result<Rows> cell =
+        co_await call.engine.adminPool().query(update, kv, schedule, fire, audit);
     if (!cell)
         co_return cell.error();
     if (fire == true)

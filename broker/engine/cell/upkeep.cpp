@@ -40,6 +40,8 @@ QCoro::Task<Result<>> Upkeep::join()
          stepOf("SELECT laneway.expire_dead_letters($1, $2)")},
         {"traces", options.retentionInterval, stepOf("SELECT laneway.expire_traces($1, $2)")},
         {"key/value", options.retentionInterval, stepOf("SELECT laneway.expire_kv($1, $2)")},
+        {"operations", options.retentionInterval, stepOf("SELECT laneway.trim_operations($1, $2)")},
+        {"audit", options.retentionInterval * 120, stepOf("SELECT laneway.trim_audit($1, $2)")},
         {"resume", 1s, stepOf("SELECT laneway.auto_resume($1, $2)")},
         {"ids", 10s, stepOf("SELECT laneway.expire_ids($1, $2)")},
         {"leases", 5s, stepOf("SELECT laneway.sweep_leases($1, $2)")},

@@ -1,0 +1,14 @@
+#include "ops/operations/carrier.h"
+
+#include <map>
+
+namespace laneway {
+
+Carrier carrierOf(std::string_view action)
+{
+    static const std::map<std::string_view, Carrier> carriers{};
+    const auto found = carriers.find(action);
+    return found == carriers.end() ? nullptr : found->second;
+}
+
+} // namespace laneway

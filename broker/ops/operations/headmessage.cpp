@@ -1,0 +1,55 @@
+#include "ops/operations/headmessage.h"
+
+#include "model/envelope.h"
+#include "model/jsonwriter.h"
+#include "model/names.h"
+#include "model/text.h"
+#include "ops/storedmessage.h"
+
+namespace laneway {
+namespace {
+
+/// For bytes that `jsonb` could not hold.
+std::string hexOf(std::string_view bytes)
+{
+    return QByteArray(bytes.data(), std::ssize(bytes)).toHex().toStdString();
+}
+
+} // namespace
+
+QCoro::Task<Result<HeadMessage>> readHead(TenantAccess access, CursorName cursor,
+                                          std::string_view defaultError)
+{
+    const Result<Rows> rows = co_await access.engine.adminPool().query(
+        "SELECT * FROM laneway.head_segment($1, $2, $3, $4)", access.tenant, cursor.group,
+        cursor.queue, cursor.partition);
+    if (!rows)
+        co_return rows.error().beforeWriting();
+    if (rows->empty())
+        co_return HeadMessage();
+    const Rows::Row row = (*rows)[0];
+    const Result<StoredMessage> message =
+        StoredMessage::read(SegmentReader::open(row["body"].text()), row["frame"].integer());
+    if (!message)
+        co_return message.error();
+
+    const std::string_view error = row["last_error"].optional(&Field::text).value_or(defaultError);
+    const IdHash hash = IdHash::of(message->transactionId);
+    std::string shownId = clipped(message->transactionId, 80);
+    std::ranges::replace(shownId, '\0', ' ');
+    JsonWriter facts;
+    facts.beginObject()
+        .field("offset", row["next_offset"].integer())
+        .field("transactionId", shownId)
+        .field("idHash", hexOf(hash.view()))
+        .field("pushedAt", formatTime(row["pushed_at"].time(), Fraction::Micros))
+        .field("redrives", Envelope::read(message->envelope).redrives)
+        .field("error", hexOf(error))
+        .field("signature", errorSignature(error));
+    SegmentWriter copy;
+    copy.add(message->view(), hash);
+    HeadMessage head{facts.endObject().take(), copy.finish().front()->body};
+    co_return head;
+}
+
+} // namespace laneway
