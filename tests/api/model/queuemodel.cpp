@@ -133,9 +133,9 @@ std::vector<QueueModel::AckOutcome> QueueModel::ack(const AckSet &set)
 
     if (!before.batchEnd) {
         // Open: whether finishing a message outside any batch zeroes the retry counter, or ends a
-        // hold or a delay.
-        m_metOpenCase |= cursor.next != before.next
-                         && (cursor.retries > 0 || cursor.hold || cursor.delay != Delay::None);
+        // delay.
+        m_metOpenCase |=
+            cursor.next != before.next && (cursor.retries > 0 || cursor.delay != Delay::None);
         return outcomes;
     }
 
@@ -176,6 +176,8 @@ std::optional<QString> QueueModel::refusal(const AckSet &set)
         return "consumer not found";
     }
     const Cursor &cursor = found->second;
+    if (cursor.hold)
+        return "";
     if (!set.lease.isEmpty())
         return set.lease == cursor.lease ? std::nullopt
                                          : std::optional<QString>("invalid or expired lease");
