@@ -8,6 +8,7 @@ set(LANEWAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(CompilerSettings)
 include(Libraries)
+include(Python)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network HttpServer)
 find_package(QCoro6 REQUIRED COMPONENTS Coro Core)

@@ -1,3 +1,4 @@
 add_subdirectory(client)
+add_subdirectory(demo)
 add_subdirectory(server)
 add_subdirectory(cli)

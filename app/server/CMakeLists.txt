@@ -5,7 +5,7 @@ laneway_library(server
 laneway_precompile(laneway_server <QCoroTask> <QHostAddress>)
 
 add_executable(lanewayd main.cpp)
-target_link_libraries(lanewayd PRIVATE laneway_server laneway_localcell)
+target_link_libraries(lanewayd PRIVATE laneway_server laneway_localcell laneway_demo)
 
 # Most of what a request allocates is freed on another thread, which glibc's allocator does slowly.
 # Sanitizers bring their own.

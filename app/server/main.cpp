@@ -1,4 +1,5 @@
 #include "api/broker.h"
+#include "demo/demo.h"
 #include "localcell/localcell.h"
 #include "server/databaseaddress.h"
 #include "server/logging.h"
@@ -24,6 +25,14 @@ int fail(const Error &error)
     return 1;
 }
 
+QString urlOf(const QHostAddress &address, std::uint16_t port)
+{
+    QUrl url("http://");
+    url.setHost(address.toString());
+    url.setPort(port);
+    return url.toString();
+}
+
 /// One run of the broker, from binding its port to stopping its database.
 class Daemon
 {
@@ -46,6 +55,9 @@ public:
             if (!started)
                 return fail(started.error());
         }
+
+        if (m_settings.offersDemo())
+            offerDemo(*port);
 
         QCoro::Task<> starting = start(*port);
         std::optional<QCoro::Task<>> stopping;
@@ -79,12 +91,31 @@ private:
         return Done{};
     }
 
+    void offerDemo(std::uint16_t port)
+    {
+        QHostAddress address = m_settings.broker.http.address;
+        if (address == QHostAddress::AnyIPv4)
+            address = QHostAddress::LocalHost;
+        else if (address == QHostAddress::AnyIPv6)
+            address = QHostAddress::LocalHostIPv6;
+        const Result<Endpoint> self = Endpoint::parse(urlOf(address, port).toStdString());
+        if (!self) {
+            qCWarning(logServer, "There can be no demo: %s", self.error().message.c_str());
+            return;
+        }
+        m_demo.emplace(*self);
+        m_broker.offerDemo({[this] { return m_demo->isRunning(); },
+                            [this](bool isOn) { m_demo->setRunning(isOn); }});
+    }
+
     QCoro::Task<> start(std::uint16_t port)
     {
         const Result<> started = co_await m_broker.start(m_settings.database);
         if (m_stop.stop_requested())
             co_return;
         if (started) {
+            if (m_demo && m_settings.demo == true)
+                m_demo->setRunning(true);
             printBanner(port);
         } else {
             m_exitCode = fail(started.error());
@@ -96,6 +127,8 @@ private:
     {
         if (m_exitCode == 0)
             qCInfo(logServer, "Stopping");
+        if (m_demo)
+            co_await m_demo->finish();
         co_await m_broker.stop();
         co_await starting;
         QCoreApplication::exit();
@@ -103,13 +136,11 @@ private:
 
     void printBanner(std::uint16_t port) const
     {
-        QUrl url("http://");
-        url.setHost(m_settings.broker.http.address.toString());
-        url.setPort(port);
+        const QString url = urlOf(m_settings.broker.http.address, port);
         const std::string home =
             m_cell ? dataDirectory().toStdString() : describeDatabase(m_settings.address);
         std::printf("Laneway is listening on %s\nIts data is in %s\nPress Ctrl-C to stop.\n",
-                    qUtf8Printable(url.toString()), home.c_str());
+                    qUtf8Printable(url), home.c_str());
         std::fflush(stdout);
     }
 
@@ -117,6 +148,7 @@ private:
     std::stop_source m_stop;
     /// Declared before the broker, so that the database outlives its connections.
     std::unique_ptr<LocalCell> m_cell;
+    std::optional<Demo> m_demo;
     Broker m_broker;
     int m_exitCode = 0;
 };

@@ -28,6 +28,8 @@ struct DatabaseAddress {
 struct Settings {
     BrokerOptions broker;
     bool allowAnonymous = false;
+    /// True starts the demo, and false forbids it.
+    std::optional<bool> demo;
 
     /// Its parameters are empty when the local cell is to be used.
     DatabaseOptions database;
@@ -44,6 +46,7 @@ struct Settings {
     std::string answer;
 
     [[nodiscard]] bool usesLocalCell() const { return database.parameters.empty(); }
+    [[nodiscard]] bool offersDemo() const { return demo.value_or(usesLocalCell()); }
 };
 
 /// Reads the command line, less the program's name, and then the environment for what it leaves

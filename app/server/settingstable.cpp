@@ -221,6 +221,8 @@ std::vector<Setting> settingsTable(Settings &settings)
          {"LANEWAY_TIMERS_MAX_PAYLOAD_BYTES", "QUEEN_TIMERS_MAX_PAYLOAD_BYTES"},
          number(engine.timerPayloadBytes, 1, 64 * mebibyte), "Largest payload of a timer"},
 
+        {"--demo", {"LANEWAY_DEMO"},
+         boolean(settings.demo, ""), "Run a small shop in queues named demo.*; false forbids it"},
         {"--server-id", {"LANEWAY_SERVER_ID", "QUEEN_SERVER_ID"},
          text(engine.name, "NAME", "", checkName), "This broker's name, if not the host's"},
         {"--log-level", {"LOG_LEVEL"},

@@ -24,6 +24,7 @@ Routes allRoutes()
     addTimerRoutes(routes);
     addStateRoutes(routes);
     addOpsRoutes(routes);
+    addOpenApiRoutes(routes);
     addStatusRoutes(routes);
     return routes;
 }
@@ -44,6 +45,7 @@ struct Broker::Private {
     Ops ops;
     Router router;
     HttpServer server;
+    DemoControl demo;
     /// Set by start(), and finished when that ends.
     std::optional<Completion<Done>> starting;
     bool isStopping = false;
@@ -58,12 +60,18 @@ Result<std::uint16_t> Broker::listen()
     return d->server.listen();
 }
 
+void Broker::offerDemo(DemoControl demo)
+{
+    d->demo = std::move(demo);
+}
+
 QCoro::Task<Result<>> Broker::start(DatabaseOptions database)
 {
     d->starting.emplace();
     const Result<> started = co_await d->engine.start(database);
     if (started && !d->isStopping) {
         co_await d->ops.start(std::move(database));
+        d->ops.service<DemoSwitch>().offer(std::move(d->demo));
         d->server.start();
     }
     d->starting->finish({});

@@ -3,6 +3,7 @@
 #include "engine/options.h"
 #include "http/httpserver.h"
 #include "model/result.h"
+#include "ops/demoswitch.h"
 
 #include <QCoroTask>
 
@@ -26,6 +27,9 @@ public:
 
     /// Binds the address and returns the port. Nothing is answered until start() finishes.
     Result<std::uint16_t> listen();
+
+    /// Lets operators start and stop a demo that the host runs. Only before start().
+    void offerDemo(DemoControl demo);
 
     /// Waits for the database, applies the schema and begins to serve. A database that is not
     /// accepting connections yet is waited for until EngineOptions::startupPatience runs out or

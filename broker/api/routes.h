@@ -20,5 +20,6 @@ void addTimerRoutes(Routes &routes);
 void addStateRoutes(Routes &routes);
 /// Everything under /api/v1/ops.
 void addOpsRoutes(Routes &routes);
+void addOpenApiRoutes(Routes &routes);
 
 } // namespace laneway

@@ -1,3 +1,4 @@
+#include "ops/demoswitch.h"
 #include "ops/operations/runner.h"
 #include "ops/ops.h"
 
@@ -5,6 +6,7 @@ namespace laneway {
 
 void Ops::addServices()
 {
+    add<DemoSwitch>();
     add<OperationRunner>();
 }
 

@@ -2,10 +2,12 @@
 
 namespace laneway {
 
+void addDemoRoutes(Routes &routes);
 void addOperationRoutes(Routes &routes);
 
 void addOpsRoutes(Routes &routes)
 {
+    addDemoRoutes(routes);
     addOperationRoutes(routes);
 }
 

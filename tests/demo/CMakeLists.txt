@@ -1,0 +1,1 @@
+laneway_tests(demo SOURCES tst_shop.cpp LIBRARIES laneway_testsupport)
