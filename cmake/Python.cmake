@@ -1,9 +1,9 @@
 # laneway_find_python(<variable> <module>...): the first python3 that can import the modules. The
-# one on PATH may be a virtual environment, which does not see the system's packages.
+# system's comes first, because the one on PATH may be a virtual environment without its packages.
 function(laneway_find_python variable)
     list(JOIN ARGN ", " modules)
     find_program(PYTHON_ON_PATH python3)
-    foreach(python IN ITEMS "${PYTHON_ON_PATH}" /usr/bin/python3)
+    foreach(python IN ITEMS /usr/bin/python3 "${PYTHON_ON_PATH}")
         execute_process(COMMAND "${python}" -c "import ${modules}"
                         RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
         if(status EQUAL 0)

@@ -15,14 +15,1199 @@ servers: [{url: /}]
 
 security: [{}, {bearer: []}]
 
-tags: [{name: Overview, description: The state of the cell.},
-  {name: Queues and groups, description: 'Lag, partitions and leases, and why something is not moving.'},
+tags: [{name: Messaging, description: 'Push, pop and ack. A refused ack or a rolled-back transaction is a 200, so read `success`.'},
+  {name: Resources, description: 'Queues and their counters, computed for each request.'},
+  {name: Consumer groups, description: 'Lag, seeking and subscriptions.'}, {name: Delivery control, description: 'Pauses, holds, limits and filters.'},
+  {name: Stored messages, description: 'Messages, dead letters and traces by their address, which is a partition id and a transaction id.'},
+  {name: Timers, description: Future messages that can be replaced or cancelled until they fire.},
+  {name: Key/value, description: Small JSON values that can commit together with acks and pushes.},
+  {name: Streams, description: State that commits together with an ack and its output.}, {name: Status, description: Health and metrics.},
+  {name: Overview, description: The state of the cell.}, {name: Queues and groups, description: 'Lag, partitions and leases, and why something is not moving.'},
   {name: Browsing, description: 'Messages, traces and state. Nothing here takes a lease.'},
   {name: Dead letters, description: Messages that a group gave up on.},
   {name: Actions, description: 'Every change is previewed, then applied, and leaves an audit record.'}, {name: Files, description: Export and import.},
   {name: Description, description: This document.}]
 
 paths:
+  /api/v1/push:
+    post:
+      operationId: push
+      tags: [Messaging]
+      x-access: writeOnly
+      summary: Store messages
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: {$ref: '#/components/schemas/PushItem'}}}}}
+      responses:
+        '201':
+          description: 'A result for each item, in order'
+          content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/PushResult'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/pop/queue/{queue}':
+    get:
+      operationId: popQueue
+      tags: [Messaging]
+      x-access: readWrite
+      summary: Lease messages from any free partitions of a queue
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/consumerGroup'}, {$ref: '#/components/parameters/batch'},
+        {$ref: '#/components/parameters/wait'}, {$ref: '#/components/parameters/timeout'}, {$ref: '#/components/parameters/leaseSeconds'},
+        {$ref: '#/components/parameters/autoAck'}, {$ref: '#/components/parameters/subscriptionMode'}, {$ref: '#/components/parameters/subscriptionFrom'},
+        {$ref: '#/components/parameters/worker'}, {$ref: '#/components/parameters/partitions'}, {$ref: '#/components/parameters/filter'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/PopReply'}}}}
+        '204': {description: Nothing to deliver}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/pop/queue/{queue}/partition/{partition}':
+    get:
+      operationId: popPartition
+      tags: [Messaging]
+      x-access: readWrite
+      summary: Lease messages from one partition
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'},
+        {$ref: '#/components/parameters/consumerGroup'}, {$ref: '#/components/parameters/batch'}, {$ref: '#/components/parameters/wait'},
+        {$ref: '#/components/parameters/timeout'}, {$ref: '#/components/parameters/leaseSeconds'}, {$ref: '#/components/parameters/autoAck'},
+        {$ref: '#/components/parameters/subscriptionMode'}, {$ref: '#/components/parameters/subscriptionFrom'}, {$ref: '#/components/parameters/worker'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/PopReply'}}}}
+        '204': {description: Nothing to deliver}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/pop:
+    get:
+      operationId: popDiscovery
+      tags: [Messaging]
+      x-access: readWrite
+      summary: Lease messages from the queues of a namespace or a task
+      parameters: [{$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/task'}, {$ref: '#/components/parameters/consumerGroup'},
+        {$ref: '#/components/parameters/batch'}, {$ref: '#/components/parameters/wait'}, {$ref: '#/components/parameters/timeout'},
+        {$ref: '#/components/parameters/leaseSeconds'}, {$ref: '#/components/parameters/autoAck'}, {$ref: '#/components/parameters/subscriptionMode'},
+        {$ref: '#/components/parameters/subscriptionFrom'}, {$ref: '#/components/parameters/worker'}, {$ref: '#/components/parameters/partitions'},
+        {$ref: '#/components/parameters/filter'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/PopReply'}}}}
+        '204': {description: Nothing to deliver}
+        default:
+          description: A refusal or a failure
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - type: object
+                    required: [success, error, messages]
+                    properties: {success: {const: false}, error: {type: string}, messages: {type: array, items: {$ref: '#/components/schemas/PoppedMessage'}}}
+                  - {$ref: '#/components/schemas/Error'}
+  /api/v1/ack:
+    post:
+      operationId: ack
+      tags: [Messaging]
+      x-access: readWrite
+      summary: Finish or fail a message
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Ack'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/AckResult'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/ack/batch:
+    post:
+      operationId: ackBatch
+      tags: [Messaging]
+      x-access: readWrite
+      summary: Finish or fail several messages
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [acknowledgments]
+              properties: {consumerGroup: {type: string}, acknowledgments: {type: array, items: {$ref: '#/components/schemas/Ack'}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/AckResult'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/lease/{leaseId}/extend':
+    post:
+      operationId: extendLease
+      tags: [Messaging]
+      x-access: readWrite
+      summary: Extend a lease
+      parameters: [{$ref: '#/components/parameters/pathLeaseId'}]
+      requestBody: {content: {application/json: {schema: {type: object, properties: {seconds: {type: integer, description: From now; 60 if absent.}}}}}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [leaseId, success, renewed, newExpiresAt, expiresAt, lease_expires_at]
+                properties:
+                  leaseId: {type: string}
+                  success: {type: boolean}
+                  renewed: {type: integer, description: Partitions.}
+                  newExpiresAt: {type: [string, 'null'], format: date-time}
+                  expiresAt: {type: [string, 'null'], format: date-time}
+                  lease_expires_at: {type: [string, 'null'], format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/transaction:
+    post:
+      operationId: transact
+      tags: [Messaging]
+      x-access: readWrite
+      summary: 'Commit acks, pushes, key/value writes and timers together'
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/TransactionRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TransactionReply'}}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/TransactionReply'}, {$ref: '#/components/schemas/Error'}]}}}
+  /api/v1/configure:
+    post:
+      operationId: configure
+      tags: [Messaging]
+      x-access: readWrite
+      summary: Make a queue or change its options
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [queue]
+              properties:
+                queue: {type: string}
+                namespace: {type: string}
+                task: {type: string}
+                mode: {type: string, enum: [replace, merge], description: '`replace`, the default, resets the standard options that are omitted.'}
+                options: {$ref: '#/components/schemas/QueueOptions'}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [configured, queueId, partitionId, queue, namespace, task, storage, options, warnings]
+                properties:
+                  configured: {const: true}
+                  queueId: {type: string, format: uuid}
+                  partitionId: {type: 'null'}
+                  queue: {type: string}
+                  namespace: {type: string}
+                  task: {type: string}
+                  storage: {type: string}
+                  options: {$ref: '#/components/schemas/QueueOptions'}
+                  warnings: {type: array, items: {type: string}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/resources/queues:
+    get:
+      operationId: listQueueResources
+      tags: [Resources]
+      x-access: readOnly
+      summary: 'List queues, newest first'
+      parameters: [{$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/task'}, {$ref: '#/components/parameters/pageLimit'},
+        {$ref: '#/components/parameters/pageOffset'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [queues, total, pagination]
+                properties:
+                  queues:
+                    type: array
+                    items:
+                      allOf:
+                        - {$ref: '#/components/schemas/QueueIdentity'}
+                        - type: object
+                          required: [partitions, messages, leaseTime, retryLimit, priority, maxSize, encryptionEnabled]
+                          properties:
+                            partitions: {type: integer}
+                            messages: {$ref: '#/components/schemas/PendingCounters'}
+                            leaseTime: {type: integer}
+                            retryLimit: {type: integer}
+                            priority: {type: integer}
+                            maxSize: {type: integer}
+                            encryptionEnabled: {type: boolean}
+                  total: {type: integer}
+                  pagination: {$ref: '#/components/schemas/Pagination'}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/resources/queues/{queue}':
+    get:
+      operationId: getQueueResource
+      tags: [Resources]
+      x-access: readOnly
+      summary: 'A queue, with its options and partitions'
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pageLimit'}, {$ref: '#/components/parameters/pageOffset'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/QueueIdentity'}
+                  - type: object
+                    required: [options, totals, partitions]
+                    properties:
+                      options: {$ref: '#/components/schemas/QueueOptions'}
+                      totals: {$ref: '#/components/schemas/Counters'}
+                      partitions:
+                        type: array
+                        items:
+                          type: object
+                          required: [id, name, createdAt, paused, stats, oldestMessage, newestMessage]
+                          properties:
+                            id: {type: string, format: uuid}
+                            name: {type: string}
+                            createdAt: {type: string, format: date-time}
+                            paused: {type: boolean}
+                            stats: {$ref: '#/components/schemas/Counters'}
+                            oldestMessage: {type: [string, 'null'], format: date-time}
+                            newestMessage: {type: [string, 'null'], format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+    delete:
+      operationId: deleteQueue
+      tags: [Resources]
+      x-access: admin
+      summary: Delete a queue with all that it holds
+      parameters: [{$ref: '#/components/parameters/pathQueue'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [deleted, existed, queue]
+                properties: {deleted: {type: boolean}, existed: {type: boolean}, queue: {type: string}, message: {type: string}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/resources/queues/{queue}/depth':
+    get:
+      operationId: getDepth
+      tags: [Resources]
+      x-access: readOnly
+      summary: 'Pending messages, in all and by partition'
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/anyGroup'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [queue, group, pending, partitionsPending, effectivePending, conflation, partitions]
+                properties:
+                  queue: {type: string}
+                  group: {type: [string, 'null']}
+                  pending: {type: integer}
+                  partitionsPending: {type: integer}
+                  effectivePending: {type: integer}
+                  conflation: {type: boolean}
+                  partitions:
+                    type: array
+                    items: {type: object, required: [partition, pending], properties: {partition: {type: string}, pending: {type: integer}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/resources/namespaces:
+    get:
+      operationId: listNamespaces
+      tags: [Resources]
+      x-access: readOnly
+      summary: Counters by namespace
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {type: object, required: [namespaces], properties: {namespaces: {type: array, items: {$ref: '#/components/schemas/LabelCounters'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/resources/tasks:
+    get:
+      operationId: listTasks
+      tags: [Resources]
+      x-access: readOnly
+      summary: Counters by task
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {type: object, required: [tasks], properties: {tasks: {type: array, items: {$ref: '#/components/schemas/LabelCounters'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/resources/overview:
+    get:
+      operationId: getOverview
+      tags: [Resources]
+      x-access: readOnly
+      summary: Counters for all queues
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [queues, partitions, namespaces, tasks, messages, lag, throughput, timestamp, statsAge]
+                properties:
+                  queues: {type: integer}
+                  partitions: {type: integer}
+                  namespaces: {type: integer}
+                  tasks: {type: integer}
+                  messages: {$ref: '#/components/schemas/Counters'}
+                  lag:
+                    type: object
+                    required: [time, offset]
+                    properties: {time: {$ref: '#/components/schemas/Spread'}, offset: {$ref: '#/components/schemas/Spread'}}
+                  throughput:
+                    type: object
+                    required: [ingestedPerSecond, processedPerSecond]
+                    properties: {ingestedPerSecond: {type: number}, processedPerSecond: {type: number}}
+                  timestamp: {type: string, format: date-time}
+                  statsAge: {type: number}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/consumer-groups:
+    get:
+      operationId: listConsumerGroups
+      tags: [Consumer groups]
+      x-access: readOnly
+      summary: List each group on each queue
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  required: [name, queue, queueName, topics, members, partitions, partitionCursors, partitionsWithLag, totalLag, lagMessages, maxTimeLag,
+                    lagSeconds, state, storage, subscriptionMode, subscriptionTimestamp, subscriptionCreatedAt, conflation, paused, queuePaused, maxLeases,
+                    filter, heldCount, expired]
+                  properties:
+                    name: {type: string}
+                    queue: {type: string}
+                    queueName: {type: string}
+                    topics: {type: array, items: {type: string}}
+                    members: {type: integer}
+                    partitions: {type: integer}
+                    partitionCursors: {type: integer}
+                    partitionsWithLag: {type: integer}
+                    totalLag: {type: integer}
+                    lagMessages: {type: integer}
+                    maxTimeLag: {type: integer}
+                    lagSeconds: {type: integer}
+                    state: {type: string, enum: [Stable, Lagging, Dead]}
+                    storage: {type: string}
+                    subscriptionMode: {type: [string, 'null']}
+                    subscriptionTimestamp: {type: [string, 'null'], format: date-time}
+                    subscriptionCreatedAt: {type: [string, 'null'], format: date-time}
+                    conflation: {type: boolean}
+                    paused: {type: boolean}
+                    queuePaused: {type: boolean}
+                    maxLeases: {type: [integer, 'null']}
+                    filter: {anyOf: [{$ref: '#/components/schemas/GroupFilter'}, {type: 'null'}]}
+                    heldCount: {type: integer}
+                    expired: {type: integer}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/consumer-groups/lagging:
+    get:
+      operationId: listLagging
+      tags: [Consumer groups]
+      x-access: readOnly
+      summary: 'List cursors that are far behind, worst first'
+      parameters: [{$ref: '#/components/parameters/pageLimit'}, {$ref: '#/components/parameters/pageOffset'},
+        {name: minLagSeconds, in: query, description: '3600 if absent.', schema: {type: integer}}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  required: [consumer_group, queue_name, partition_name, partition_id, worker_id, offset_lag, time_lag_seconds, lag_hours, oldest_unconsumed_at,
+                    last_consumed_at]
+                  properties:
+                    consumer_group: {type: string}
+                    queue_name: {type: string}
+                    partition_name: {type: string}
+                    partition_id: {type: string, format: uuid}
+                    worker_id: {type: [string, 'null'], format: uuid}
+                    offset_lag: {type: integer}
+                    time_lag_seconds: {type: integer}
+                    lag_hours: {type: number}
+                    oldest_unconsumed_at: {type: [string, 'null'], format: date-time}
+                    last_consumed_at: {type: [string, 'null'], format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/consumer-groups/{group}':
+    get:
+      operationId: getConsumerGroup
+      tags: [Consumer groups]
+      x-access: readOnly
+      summary: 'A group''s cursors, by queue'
+      parameters: [{$ref: '#/components/parameters/pathGroup'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties:
+                  type: object
+                  required: [conflation, paused, partitions]
+                  properties:
+                    conflation: {type: boolean}
+                    paused: {type: boolean}
+                    partitions:
+                      type: array
+                      items:
+                        type: object
+                        required: [partition, workerId, lastConsumedAt, totalConsumed, offsetLag, timeLagSeconds, leaseActive, paused, held, notBefore]
+                        properties:
+                          partition: {type: string}
+                          workerId: {type: [string, 'null'], format: uuid}
+                          lastConsumedAt: {type: [string, 'null'], format: date-time}
+                          totalConsumed: {type: integer}
+                          offsetLag: {type: integer}
+                          timeLagSeconds: {type: integer}
+                          leaseActive: {type: boolean}
+                          paused: {type: boolean}
+                          held: {type: boolean}
+                          notBefore: {type: [string, 'null'], format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+    delete:
+      operationId: deleteConsumerGroup
+      tags: [Consumer groups]
+      x-access: admin
+      summary: Delete a group on every queue
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/deleteMetadata'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GroupDeleted'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/consumer-groups/{group}/subscription':
+    post:
+      operationId: setSubscription
+      tags: [Consumer groups]
+      x-access: readWrite
+      summary: Set where a group starts in new partitions
+      parameters: [{$ref: '#/components/parameters/pathGroup'}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [subscriptionTimestamp], properties: {subscriptionTimestamp: {type: string}}}}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [success, consumerGroup, newTimestamp, rowsUpdated, note]
+                properties:
+                  success: {const: true}
+                  consumerGroup: {type: string}
+                  newTimestamp: {type: string}
+                  rowsUpdated: {type: integer}
+                  note: {type: string}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/consumer-groups/{group}/queues/{queue}':
+    delete:
+      operationId: deleteQueueGroup
+      tags: [Consumer groups]
+      x-access: admin
+      summary: Delete a group on one queue
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/deleteMetadata'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GroupDeleted'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/consumer-groups/{group}/queues/{queue}/seek':
+    post:
+      operationId: seekGroup
+      tags: [Consumer groups]
+      x-access: readWrite
+      summary: Move all of a group's cursors in a queue
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/SeekRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/SeekReply'}}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/SeekReply'}, {$ref: '#/components/schemas/Error'}]}}}
+  '/api/v1/consumer-groups/{group}/queues/{queue}/partitions/{partition}/seek':
+    post:
+      operationId: seekPartition
+      tags: [Consumer groups]
+      x-access: readWrite
+      summary: 'Move one cursor; without a body, to the end'
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/SeekRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/SeekReply'}}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/SeekReply'}, {$ref: '#/components/schemas/Error'}]}}}
+  '/api/v1/resources/queues/{queue}/pause':
+    post:
+      operationId: pauseQueue
+      tags: [Delivery control]
+      x-access: admin
+      summary: Pause a queue
+      parameters: [{$ref: '#/components/parameters/pathQueue'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/resources/queues/{queue}/partitions/{partition}/pause':
+    post:
+      operationId: pausePartition
+      tags: [Delivery control]
+      x-access: admin
+      summary: Pause a partition
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/consumer-groups/{group}/queues/{queue}/pause':
+    post:
+      operationId: pauseGroup
+      tags: [Delivery control]
+      x-access: admin
+      summary: Pause a group
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}]
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {resumeAt: {type: string, format: date-time}, resumeAtDepth: {type: integer}}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GroupSettings'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/consumer-groups/{group}/queues/{queue}/partitions/{partition}/pause':
+    post:
+      operationId: pauseCursor
+      tags: [Delivery control]
+      x-access: admin
+      summary: Pause a partition for one group
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/resources/queues/{queue}/resume':
+    post:
+      operationId: resumeQueue
+      tags: [Delivery control]
+      x-access: admin
+      summary: Resume a queue
+      parameters: [{$ref: '#/components/parameters/pathQueue'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/resources/queues/{queue}/partitions/{partition}/resume':
+    post:
+      operationId: resumePartition
+      tags: [Delivery control]
+      x-access: admin
+      summary: Resume a partition
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/consumer-groups/{group}/queues/{queue}/resume':
+    post:
+      operationId: resumeGroup
+      tags: [Delivery control]
+      x-access: admin
+      summary: Resume a group
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GroupSettings'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/consumer-groups/{group}/queues/{queue}/partitions/{partition}/resume':
+    post:
+      operationId: resumeCursor
+      tags: [Delivery control]
+      x-access: admin
+      summary: Resume a partition for one group
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/consumer-groups/{group}/queues/{queue}/partitions/{partition}/release':
+    post:
+      operationId: releaseHold
+      tags: [Delivery control]
+      x-access: admin
+      summary: End a hold
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      requestBody: {content: {application/json: {schema: {type: object, properties: {action: {type: string, enum: [retry, deadLetter, skip]}}}}}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [success, consumerGroup, queue, partition, action]
+                properties: {success: {const: true}, consumerGroup: {type: string}, queue: {type: string}, partition: {type: string}, action: {type: string}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/consumer-groups/{group}/queues/{queue}/settings':
+    get:
+      operationId: getGroupSettings
+      tags: [Delivery control]
+      x-access: readOnly
+      summary: A group's settings and state
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GroupSettings'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    post:
+      operationId: setGroupSettings
+      tags: [Delivery control]
+      x-access: admin
+      summary: Change the settings named; null clears one
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                paused: {type: boolean}
+                resumeAt: {type: [string, 'null'], format: date-time}
+                resumeAtDepth: {type: [integer, 'null']}
+                maxLeases: {type: [integer, 'null']}
+                filter: {anyOf: [{$ref: '#/components/schemas/GroupFilter'}, {type: 'null'}]}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GroupSettings'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/messages:
+    get:
+      operationId: listMessages
+      tags: [Stored messages]
+      x-access: readOnly
+      summary: 'List messages, newest first'
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/anyPartition'}, {$ref: '#/components/parameters/namespace'},
+        {$ref: '#/components/parameters/task'}, {$ref: '#/components/parameters/pageLimit'}, {$ref: '#/components/parameters/pageOffset'},
+        {name: status, in: query, schema: {$ref: '#/components/schemas/MessageStatus'}}, {name: from, in: query, schema: {type: string, format: date-time}},
+        {name: to, in: query, schema: {type: string, format: date-time}}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/OffsetPage'}
+                  - type: object
+                    required: [mode, messages]
+                    properties:
+                      mode: {$ref: '#/components/schemas/ReadingMode'}
+                      messages:
+                        type: array
+                        items:
+                          allOf:
+                            - {$ref: '#/components/schemas/StoredMessage'}
+                            - type: object
+                              required: [txnHash, queueStatus, busStatus, queuePriority, payloadAvailable, segment]
+                              properties:
+                                txnHash: {type: string}
+                                queueStatus: {$ref: '#/components/schemas/MessageStatus'}
+                                busStatus:
+                                  type: object
+                                  required: [consumedBy, totalGroups]
+                                  properties: {consumedBy: {type: integer}, totalGroups: {type: integer}}
+                                queuePriority: {type: integer}
+                                payloadAvailable: {type: boolean}
+                                segment: {type: object, required: [seq, frameIdx], properties: {seq: {type: integer}, frameIdx: {type: integer}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/messages/{partitionId}/{transactionId}':
+    get:
+      operationId: getStoredMessage
+      tags: [Stored messages]
+      x-access: readOnly
+      summary: 'A message, and each group''s progress'
+      parameters: [{$ref: '#/components/parameters/pathPartitionId'}, {$ref: '#/components/parameters/pathTransactionId'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/StoredMessage'}
+                  - type: object
+                    required: [errorMessage, queueConfig, mode, consumerGroups]
+                    properties:
+                      errorMessage: {type: [string, 'null']}
+                      queueConfig: {$ref: '#/components/schemas/QueueOptions'}
+                      mode: {$ref: '#/components/schemas/ReadingMode'}
+                      consumerGroups:
+                        type: array
+                        items:
+                          type: object
+                          required: [name, group, consumed, leaseExpiresAt]
+                          properties:
+                            name: {type: string}
+                            group: {type: string}
+                            consumed: {type: boolean}
+                            leaseExpiresAt: {type: [string, 'null'], format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+    delete:
+      operationId: deleteDeadLetters
+      tags: [Stored messages]
+      x-access: readWrite
+      summary: Delete the dead letters of a message
+      parameters: [{$ref: '#/components/parameters/pathPartitionId'}, {$ref: '#/components/parameters/pathTransactionId'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AddressOutcome'}}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/AddressOutcome'}, {$ref: '#/components/schemas/Error'}]}}}
+  '/api/v1/messages/{partitionId}/{transactionId}/retry':
+    post:
+      operationId: retryDeadLetters
+      tags: [Stored messages]
+      x-access: readWrite
+      summary: 'Deliver a dead letter again, to the groups that failed it'
+      parameters: [{$ref: '#/components/parameters/pathPartitionId'}, {$ref: '#/components/parameters/pathTransactionId'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/AddressOutcome'}
+                  - type: object
+                    required: [queue, partition, dlqRowRemoved, consumerGroups, replayedAs]
+                    properties:
+                      queue: {type: string}
+                      partition: {type: string}
+                      dlqRowRemoved: {type: boolean}
+                      consumerGroups: {type: array, items: {type: string}}
+                      replayedAs: {$ref: '#/components/schemas/PushResult'}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/AddressOutcome'}, {$ref: '#/components/schemas/Error'}]}}}
+  /api/v1/dlq:
+    get:
+      operationId: listDlq
+      tags: [Stored messages]
+      x-access: readOnly
+      summary: 'List dead letters, newest first'
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/anyPartition'}, {$ref: '#/components/parameters/pageLimit'},
+        {$ref: '#/components/parameters/pageOffset'}, {name: consumerGroup, in: query, schema: {type: string}},
+        {name: from, in: query, schema: {type: string, format: date-time}}, {name: to, in: query, schema: {type: string, format: date-time}}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/OffsetPage'}
+                  - type: object
+                    required: [messages]
+                    properties:
+                      messages:
+                        type: array
+                        items:
+                          allOf:
+                            - {$ref: '#/components/schemas/StoredFields'}
+                            - type: object
+                              required: [id, messageId, transactionId, data, errorMessage, partitionId, queue, partition, consumerGroup, worker, offset,
+                                retryCount, attempts, createdAt, failedAt, pushedAt]
+                              properties:
+                                id: {type: string, format: uuid}
+                                messageId: {type: string, format: uuid}
+                                transactionId: {type: string}
+                                data: {}
+                                errorMessage: {type: [string, 'null']}
+                                partitionId: {type: string, format: uuid}
+                                queue: {type: string}
+                                partition: {type: string}
+                                consumerGroup: {type: string}
+                                worker: {type: [string, 'null']}
+                                offset: {type: integer}
+                                retryCount: {type: integer, description: Failures charged.}
+                                attempts: {type: integer, description: Deliveries.}
+                                createdAt: {type: string, format: date-time}
+                                failedAt: {type: string, format: date-time}
+                                pushedAt: {type: string, format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/traces:
+    post:
+      operationId: recordTrace
+      tags: [Stored messages]
+      x-access: readWrite
+      summary: Attach a note to a message
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [partitionId, transactionId, data]
+              properties:
+                partitionId: {type: string, format: uuid}
+                transactionId: {type: string}
+                data: {}
+                traceNames: {anyOf: [{type: string}, {type: array, items: {type: string}}]}
+                eventType: {type: string}
+                consumerGroup: {type: string}
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema: {type: object, required: [success, traceId], properties: {success: {const: true}, traceId: {type: string, format: uuid}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/traces/names:
+    get:
+      operationId: getTraceNames
+      tags: [Stored messages]
+      x-access: readOnly
+      summary: 'List trace names, last used first'
+      parameters: [{$ref: '#/components/parameters/pageLimit'}, {$ref: '#/components/parameters/pageOffset'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [trace_names, names, total, pagination]
+                properties:
+                  trace_names:
+                    type: array
+                    items:
+                      type: object
+                      required: [trace_name, trace_count, message_count, last_seen]
+                      properties:
+                        trace_name: {type: string}
+                        trace_count: {type: integer}
+                        message_count: {type: integer}
+                        last_seen: {type: string, format: date-time}
+                  names:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, count, firstSeen, lastSeen]
+                      properties:
+                        name: {type: string}
+                        count: {type: integer}
+                        firstSeen: {type: string, format: date-time}
+                        lastSeen: {type: string, format: date-time}
+                  total: {type: integer}
+                  pagination: {$ref: '#/components/schemas/Pagination'}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/traces/by-name/{traceName}':
+    get:
+      operationId: getTracesByName
+      tags: [Stored messages]
+      x-access: readOnly
+      summary: 'The traces of a name, oldest first'
+      parameters: [{$ref: '#/components/parameters/pathTraceName'}, {$ref: '#/components/parameters/pageLimit'}, {$ref: '#/components/parameters/pageOffset'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TraceList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/traces/{partitionId}/{transactionId}':
+    get:
+      operationId: getTracesOfMessage
+      tags: [Stored messages]
+      x-access: readOnly
+      summary: 'The traces of a message, oldest first'
+      parameters: [{$ref: '#/components/parameters/pathPartitionId'}, {$ref: '#/components/parameters/pathTransactionId'},
+        {$ref: '#/components/parameters/pageLimit'}, {$ref: '#/components/parameters/pageOffset'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TraceList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/timers:
+    post:
+      operationId: changeTimers
+      tags: [Timers]
+      x-access: writeOnly
+      summary: 'Schedule or cancel timers, all or none'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf: [{type: object, required: [operations], properties: {operations: {type: array, items: {$ref: '#/components/schemas/TimerOperation'}}}},
+                {type: array, items: {$ref: '#/components/schemas/TimerOperation'}}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {type: object, required: [results], properties: {results: {type: array, items: {$ref: '#/components/schemas/TimerResult'}}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/StateError'}, {$ref: '#/components/schemas/Error'}]}}}
+  '/api/v1/timers/{queue}':
+    get:
+      operationId: listQueueTimers
+      tags: [Timers]
+      x-access: readOnly
+      summary: List a queue's timers by key
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {name: after, in: query, schema: {type: string}},
+        {name: limit, in: query, schema: {type: integer}}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [rows, truncated, nextAfter]
+                properties:
+                  rows: {type: array, items: {$ref: '#/components/schemas/TimerRecord'}}
+                  truncated: {type: boolean}
+                  nextAfter: {type: [string, 'null']}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/StateError'}, {$ref: '#/components/schemas/Error'}]}}}
+  '/api/v1/timers/{queue}/{timerKey}':
+    get:
+      operationId: peekTimer
+      tags: [Timers]
+      x-access: readOnly
+      summary: Read a timer
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathTimerKey'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - allOf: [{$ref: '#/components/schemas/TimerRecord'},
+                      {type: object, required: [found, payload], properties: {found: {const: true}, payload: {type: string, description: Base64.}}}]
+                  - {type: object, required: [found, queue, timerKey], properties: {found: {const: false}, queue: {type: string}, timerKey: {type: string}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/StateError'}, {$ref: '#/components/schemas/Error'}]}}}
+    delete:
+      operationId: cancelTimer
+      tags: [Timers]
+      x-access: readWrite
+      summary: Cancel a timer
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathTimerKey'},
+        {name: txn, in: query, description: Echoed if the timer is absent., schema: {type: string}}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TimerResult'}}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/StateError'}, {$ref: '#/components/schemas/Error'}]}}}
+  /api/v1/kv:
+    post:
+      operationId: runKv
+      tags: [Key/value]
+      x-access: readWrite
+      summary: Run key/value operations atomically
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf: [{type: object, required: [operations], properties: {operations: {type: array, items: {$ref: '#/components/schemas/KvOperation'}}}},
+                {type: array, items: {$ref: '#/components/schemas/KvOperation'}}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                anyOf: [{type: object, required: [results], properties: {results: {type: array, items: {$ref: '#/components/schemas/KvResult'}}}},
+                  {$ref: '#/components/schemas/KvPrecondition'}]
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/StateError'}, {$ref: '#/components/schemas/Error'}]}}}
+  '/api/v1/kv/{ns}/{key}':
+    get:
+      operationId: getKv
+      tags: [Key/value]
+      x-access: readOnly
+      summary: Read an entry
+      parameters: [{$ref: '#/components/parameters/pathNs'}, {$ref: '#/components/parameters/pathKey'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/KvResult'}}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/StateError'}, {$ref: '#/components/schemas/Error'}]}}}
+    put:
+      operationId: putKv
+      tags: [Key/value]
+      x-access: readWrite
+      summary: Write an entry
+      parameters: [{$ref: '#/components/parameters/pathNs'}, {$ref: '#/components/parameters/pathKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/KvWrite'}}}}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/KvResult'}, {$ref: '#/components/schemas/KvPrecondition'}]}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/StateError'}, {$ref: '#/components/schemas/Error'}]}}}
+    delete:
+      operationId: deleteKv
+      tags: [Key/value]
+      x-access: readWrite
+      summary: Delete an entry
+      parameters: [{$ref: '#/components/parameters/pathNs'}, {$ref: '#/components/parameters/pathKey'}]
+      requestBody: {content: {application/json: {schema: {type: object, properties: {expect: {type: integer}, required: {type: boolean}}}}}}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/KvResult'}, {$ref: '#/components/schemas/KvPrecondition'}]}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/StateError'}, {$ref: '#/components/schemas/Error'}]}}}
+  /api/v1/system/kv-timers:
+    get:
+      operationId: getStateSwitches
+      tags: [Key/value]
+      x-access: admin
+      summary: Whether key/value and timers are on
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/StateSwitches'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    post:
+      operationId: setStateSwitches
+      tags: [Key/value]
+      x-access: admin
+      summary: Switch key/value or timers on or off
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, properties: {kv: {type: boolean}, timersSchedule: {type: boolean}, timersFire: {type: boolean}}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/StateSwitches'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /streams/v1/queries:
+    post:
+      operationId: registerStream
+      tags: [Streams]
+      x-access: readWrite
+      summary: Register a stream query
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, source_queue, config_hash]
+              properties:
+                name: {type: string}
+                source_queue: {type: string}
+                config_hash: {type: string, description: Any text that changes with the logic.}
+                sink_queue: {type: string}
+                reset: {type: boolean, description: Wipe the state if the hash differs.}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [success, query_id, name, config_hash, fresh, reset]
+                properties:
+                  success: {const: true}
+                  query_id: {type: string, format: uuid}
+                  name: {type: string}
+                  config_hash: {type: string}
+                  fresh: {type: boolean}
+                  reset: {type: boolean}
+        '409':
+          description: Its state was built with another hash
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [success, query_id, name, error]
+                properties: {success: {const: false}, query_id: {type: string, format: uuid}, name: {type: string}, error: {type: string}}
+        default: {$ref: '#/components/responses/Failure'}
+  /streams/v1/state/get:
+    post:
+      operationId: getStreamState
+      tags: [Streams]
+      x-access: readOnly
+      summary: Read a partition's state
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [query_id, partition_id]
+              properties:
+                query_id: {type: string, format: uuid}
+                partition_id: {type: string, format: uuid}
+                keys: {type: array, items: {type: string}}
+                key_prefix: {type: string}
+                ripe_at_or_before: {type: number}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/StreamStateReply'}}}}
+        default:
+          description: A refusal or a failure
+          content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/StreamStateReply'}, {$ref: '#/components/schemas/Error'}]}}}
+  /streams/v1/cycle:
+    post:
+      operationId: commitCycle
+      tags: [Streams]
+      x-access: readWrite
+      summary: 'Commit state, output and an ack together'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [query_id, partition_id]
+              properties:
+                query_id: {type: string, format: uuid}
+                partition_id: {type: string, format: uuid}
+                consumer_group: {type: string}
+                state_ops:
+                  type: array
+                  items: {type: object, required: [type, key], properties: {type: {type: string, enum: [upsert, delete]}, key: {type: string}, value: {}}}
+                push_items:
+                  type: array
+                  items:
+                    type: object
+                    required: [queue]
+                    properties: {queue: {type: string}, partition: {type: string}, messageId: {type: string}, transactionId: {type: string}, payload: {}}
+                ack: {type: object, required: [leaseId], properties: {leaseId: {type: string, format: uuid}, status: {type: string}, count: {type: integer}}}
+                release_lease: {type: boolean}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/CycleReply'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /health:
+    get:
+      operationId: getHealth
+      tags: [Status]
+      x-access: public
+      summary: Ask the database
+      security: []
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Health'}}}}
+        '503': {description: The database is away, content: {application/json: {schema: {$ref: '#/components/schemas/Health'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /status:
+    get:
+      operationId: getBrokerStatus
+      tags: [Status]
+      x-access: readOnly
+      summary: 'Report on this broker, without the database'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/BrokerStatus'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /:
+    get:
+      operationId: getRoot
+      tags: [Status]
+      x-access: readOnly
+      summary: The same as /status
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/BrokerStatus'}}}}
+        default: {$ref: '#/components/responses/Failure'}
   /api/v1/ops/me:
     get:
       operationId: getMe
@@ -309,7 +1494,7 @@ paths:
       tags: [Browsing]
       x-access: readOnly
       summary: One timer
-      parameters: [{$ref: '#/components/parameters/queue'}, {name: key, in: query, required: true, schema: {type: string}}]
+      parameters: [{$ref: '#/components/parameters/queue'}, {name: key, in: query, schema: {type: string}}, {name: id, in: query, schema: {type: string}}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Timer'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -515,6 +1700,32 @@ components:
   securitySchemes: {bearer: {type: http, scheme: bearer, bearerFormat: JWT, description: Needed only when the broker has authentication.}}
   responses: {Failure: {description: A refusal or a failure, content: {application/json: {schema: {$ref: '#/components/schemas/Error'}}}}}
   parameters:
+    pageLimit: {name: limit, in: query, description: 'Above 10,000 it is lowered to that.', schema: {type: integer}}
+    pageOffset: {name: offset, in: query, schema: {type: integer}}
+    namespace: {name: namespace, in: query, schema: {type: string}}
+    task: {name: task, in: query, schema: {type: string}}
+    consumerGroup: {name: consumerGroup, in: query, schema: {type: string, default: __QUEUE_MODE__}}
+    batch: {name: batch, in: query, description: Most messages in all., schema: {type: integer, default: 200}}
+    partitions: {name: partitions, in: query, description: 'Most partitions; 0 for up to 1,000.', schema: {type: integer, default: 1}}
+    wait: {name: wait, in: query, description: Wait for messages., schema: {type: boolean, default: false}}
+    timeout: {name: timeout, in: query, description: 'How long to wait, in milliseconds.', schema: {type: integer, default: 30000}}
+    leaseSeconds: {name: leaseSeconds, in: query, description: In place of the leaseTime of the queue., schema: {type: integer}}
+    autoAck: {name: autoAck, in: query, description: 'Finish the messages at once, with no lease.', schema: {type: boolean, default: false}}
+    subscriptionMode: {name: subscriptionMode, in: query, description: 'Where a new group starts: `new` or `all`.', schema: {type: string}}
+    subscriptionFrom: {name: subscriptionFrom, in: query, description: '`now` or a time, in place of the mode.', schema: {type: string}}
+    worker: {name: worker, in: query, description: Names the consumer in leases and dead letters., schema: {type: string}}
+    filter: {name: filter, in: query, description: 'The GroupFilter of a new subscription, as JSON.', schema: {type: string}}
+    deleteMetadata: {name: deleteMetadata, in: query, description: False keeps the subscription and the settings., schema: {type: boolean, default: true}}
+    pathQueue: {name: queue, in: path, required: true, schema: {type: string}}
+    pathPartition: {name: partition, in: path, required: true, schema: {type: string}}
+    pathLeaseId: {name: leaseId, in: path, required: true, schema: {type: string}}
+    pathGroup: {name: group, in: path, required: true, schema: {type: string}}
+    pathPartitionId: {name: partitionId, in: path, required: true, schema: {type: string}}
+    pathTransactionId: {name: transactionId, in: path, required: true, schema: {type: string}}
+    pathTraceName: {name: traceName, in: path, required: true, schema: {type: string}}
+    pathTimerKey: {name: timerKey, in: path, required: true, schema: {type: string}}
+    pathNs: {name: ns, in: path, required: true, schema: {type: string}}
+    pathKey: {name: key, in: path, required: true, schema: {type: string}}
     queue: {name: queue, in: query, required: true, schema: {type: string}}
     group: {name: group, in: query, required: true, description: __QUEUE_MODE__ for queue mode., schema: {type: string}}
     partition: {name: partition, in: query, required: true, schema: {type: string}}
@@ -551,6 +1762,567 @@ components:
           type: array
           items: {type: object, required: [time, label], properties: {time: {type: string, format: date-time}, label: {type: string}}}
           description: What an ambiguous time could mean.
+    DeliveryFields:
+      description: What a message may carry beside its payload.
+      type: object
+      properties:
+        headers: {type: object, additionalProperties: {type: string}}
+        traceparent: {type: string, description: A W3C trace context.}
+        ttlSeconds: {type: integer, description: After this it is not delivered.}
+        priority: {type: integer, description: '0 to 9.'}
+        delayMs: {type: integer}
+        deliverAt: {type: string, format: date-time}
+    StoredFields:
+      description: The envelope of a stored message.
+      allOf:
+        - {$ref: '#/components/schemas/DeliveryFields'}
+        - type: object
+          required: [traceId, producerSub]
+          properties:
+            traceId: {type: [string, 'null']}
+            producerSub: {type: [string, 'null']}
+            redrives: {type: integer}
+            origin: {type: object, additionalProperties: true, description: The message that this is a redrive or a resend of.}
+    PushItem:
+      allOf:
+        - {$ref: '#/components/schemas/DeliveryFields'}
+        - type: object
+          required: [queue, payload]
+          properties:
+            queue: {type: string, description: Made if it is missing.}
+            payload: {description: Any JSON. Its bytes are kept.}
+            partition: {type: string, description: '`Default` if absent.'}
+            transactionId: {type: string, description: The key for deduplication and acks.}
+            traceId: {type: string}
+    PushResult:
+      type: object
+      required: [index, message_id, transaction_id, queueName, status]
+      properties:
+        index: {type: integer}
+        message_id: {type: string, format: uuid}
+        transaction_id: {type: string}
+        queueName: {type: string}
+        status: {type: string, enum: [queued, duplicate, failed]}
+        error: {type: string}
+    PoppedMessage:
+      allOf:
+        - {$ref: '#/components/schemas/StoredFields'}
+        - type: object
+          required: [id, transactionId, data, offset, deliveryAttempt, queue, partition, partitionId, consumerGroup, leaseId, createdAt]
+          properties:
+            id: {type: string, format: uuid}
+            transactionId: {type: string}
+            data: {description: The payload.}
+            offset: {type: integer}
+            deliveryAttempt: {type: integer}
+            queue: {type: string}
+            partition: {type: string}
+            partitionId: {type: string, format: uuid}
+            consumerGroup: {type: string}
+            leaseId: {type: string}
+            createdAt: {type: string, format: date-time}
+    PopReply:
+      type: object
+      required: [success, queue, partition, partitionId, consumerGroup, leaseId, partitionsClaimed, messages]
+      properties:
+        success: {const: true}
+        queue: {type: string, description: Empty for a discovery pop.}
+        partition: {type: string, description: The first one claimed.}
+        partitionId: {type: string, format: uuid}
+        consumerGroup: {type: string}
+        leaseId: {type: string, description: Empty with autoAck.}
+        partitionsClaimed: {type: integer}
+        messages: {type: array, items: {$ref: '#/components/schemas/PoppedMessage'}}
+    Ack:
+      type: object
+      required: [transactionId, partitionId]
+      properties:
+        transactionId: {type: string}
+        partitionId: {type: string, format: uuid}
+        consumerGroup: {type: string}
+        leaseId: {type: string}
+        status: {type: string, description: '`completed` (the default), `retry`, `failed` or `dlq`.'}
+        error: {type: string, description: Kept with the dead letter.}
+        delayMs: {type: integer, description: How long to wait after `failed` or `retry`.}
+    AckResult:
+      type: object
+      required: [index, transactionId, success, error, leaseReleased, noop, dlq]
+      properties:
+        index: {type: integer}
+        transactionId: {type: string}
+        success: {type: boolean, description: 'The ack was accepted, whatever its status.'}
+        error: {type: [string, 'null']}
+        leaseReleased: {type: boolean}
+        noop: {type: boolean, description: It was finished already.}
+        dlq: {type: boolean}
+        dropped: {const: true}
+        held: {const: true}
+        warning: {type: string}
+    TransactionRequest:
+      type: object
+      properties:
+        operations:
+          type: array
+          items:
+            anyOf:
+              - {allOf: [{$ref: '#/components/schemas/Ack'}, {type: object, required: [type], properties: {type: {type: string, enum: [ack]}}}]}
+              - type: object
+                required: [type, items]
+                properties: {type: {type: string, enum: [push]}, items: {type: array, items: {$ref: '#/components/schemas/PushItem'}}}
+              - {allOf: [{$ref: '#/components/schemas/PushItem'}, {type: object, required: [type], properties: {type: {type: string, enum: [push]}}}]}
+        requiredLeases: {type: array, items: {type: string, format: uuid}}
+        kv: {type: array, items: {$ref: '#/components/schemas/KvOperation'}}
+        timers: {type: array, items: {$ref: '#/components/schemas/TimerOperation'}}
+    TransactionReply:
+      description: 'After a rollback, `results` is empty and `reason` says why.'
+      type: object
+      required: [transactionId, success, results]
+      properties:
+        transactionId: {type: string, format: uuid}
+        success: {type: boolean}
+        results:
+          type: array
+          items:
+            anyOf:
+              - type: object
+                required: [index, success, type, transactionId, error, dlq]
+                properties:
+                  index: {type: integer}
+                  success: {type: boolean}
+                  type: {type: string, enum: [ack]}
+                  transactionId: {type: string}
+                  error: {type: 'null'}
+                  dlq: {type: boolean}
+                  dropped: {const: true}
+                  held: {const: true}
+                  warning: {type: string}
+              - type: object
+                required: [index, success, type, transactionId, messageId, queueName]
+                properties:
+                  index: {type: integer}
+                  success: {type: boolean}
+                  type: {type: string, enum: [push]}
+                  transactionId: {type: string}
+                  messageId: {type: string, format: uuid}
+                  queueName: {type: string}
+                  duplicate: {const: true}
+              - allOf:
+                  - {$ref: '#/components/schemas/KvResult'}
+                  - type: object
+                    required: [index, opIndex, type]
+                    properties: {index: {type: integer}, opIndex: {type: integer}, type: {type: string, enum: [kv]}}
+              - allOf:
+                  - {$ref: '#/components/schemas/TimerResult'}
+                  - type: object
+                    required: [index, opIndex, type]
+                    properties: {index: {type: integer}, opIndex: {type: integer}, type: {type: string, enum: [timer]}}
+        reason: {type: string}
+        error: {type: string}
+        ok: {const: false}
+        failedIndex: {type: integer}
+        kvReason: {type: string}
+        version: {type: integer}
+        value: {}
+    QueueOptions:
+      description: 'A queue''s options, which GET /api/v1/ops/queue-options explains.'
+      type: object
+      properties:
+        leaseTime: {type: integer}
+        retryLimit: {type: integer}
+        retryDelay: {type: integer}
+        priority: {type: integer}
+        maxSize: {type: integer}
+        ttl: {type: integer}
+        dedupWindowSeconds: {type: integer}
+        delayedProcessing: {type: integer}
+        windowBuffer: {type: integer}
+        minPopWaitTime: {type: integer}
+        retentionSeconds: {type: integer}
+        completedRetentionSeconds: {type: integer}
+        maxWaitTimeSeconds: {type: integer}
+        retryBackoffMs: {type: integer}
+        retryBackoffMaxMs: {type: integer}
+        maxDeliveries: {type: integer}
+        shovelIntervalSeconds: {type: integer}
+        shovelRatePerSecond: {type: integer}
+        shovelMaxRedrives: {type: integer}
+        deadLetterRetentionSeconds: {type: integer}
+        traceRetentionSeconds: {type: integer}
+        retryBackoffMultiplier: {type: number}
+        deadLetterQueue: {type: boolean}
+        dlqAfterMaxRetries: {type: boolean}
+        retentionEnabled: {type: boolean}
+        encryptionEnabled: {type: boolean}
+        deadLetterExpired: {type: boolean}
+        dedupByContent: {type: boolean}
+        onExhausted: {type: string, enum: [deadLetter, hold]}
+    Pagination: {type: object, required: [limit, offset], properties: {limit: {type: [integer, 'null']}, offset: {type: integer}}}
+    OffsetPage:
+      description: A page by offset. One that reaches 8 MiB is truncated.
+      type: object
+      required: [total, pagination, truncated]
+      properties: {total: {type: integer}, pagination: {$ref: '#/components/schemas/Pagination'}, truncated: {type: boolean}, note: {type: string}}
+    PendingCounters:
+      type: object
+      required: [total, pending, processing, waiting, queueModePending]
+      properties:
+        total: {type: integer}
+        pending: {type: integer, description: The lag of the slowest group.}
+        processing: {type: integer}
+        waiting: {type: integer}
+        queueModePending: {type: integer}
+    Counters:
+      allOf:
+        - {$ref: '#/components/schemas/PendingCounters'}
+        - type: object
+          required: [completed, failed, deadLetter]
+          properties: {completed: {type: integer}, failed: {type: [integer, 'null']}, deadLetter: {type: integer}}
+    SegmentCounters: {type: object, required: [segments, messages], properties: {segments: {type: integer}, messages: {type: integer}}}
+    LabelCounters:
+      type: object
+      required: [name, queues, partitions, queueCount, namespaceCount, taskCount, messages]
+      properties:
+        name: {type: string}
+        namespace: {type: string}
+        task: {type: string}
+        queues: {type: integer}
+        partitions: {type: integer}
+        queueCount: {type: integer}
+        namespaceCount: {type: integer}
+        taskCount: {type: integer}
+        messages: {$ref: '#/components/schemas/PendingCounters'}
+    Spread:
+      type: object
+      required: [avg, median, min, max]
+      properties: {avg: {type: number}, median: {type: number}, min: {type: number}, max: {type: number}}
+    QueueIdentity:
+      type: object
+      required: [id, name, namespace, task, createdAt, paused, partitionCount, retainedBytes, segments]
+      properties:
+        id: {type: string, format: uuid}
+        name: {type: string}
+        namespace: {type: string}
+        task: {type: string}
+        createdAt: {type: string, format: date-time}
+        paused: {type: boolean}
+        partitionCount: {type: integer}
+        retainedBytes: {type: integer}
+        segments: {$ref: '#/components/schemas/SegmentCounters'}
+    GroupFilter:
+      description: Every condition must hold.
+      type: object
+      properties:
+        headers:
+          type: [object, 'null']
+          additionalProperties:
+            anyOf: [{type: string}, {type: object, properties: {equals: {type: string}, prefix: {type: string}, oneOf: {type: array, items: {type: string}}}}]
+        partition: {type: [string, 'null'], description: 'A pattern, in which * is any text and ? one character.'}
+    SeekRequest:
+      type: object
+      properties: {toEnd: {type: boolean}, timestamp: {type: string, description: The first message written at or after this becomes the next.}}
+    SeekReply:
+      type: object
+      required: [success, consumerGroup, queueName]
+      properties:
+        success: {type: boolean}
+        consumerGroup: {type: string}
+        queueName: {type: string}
+        partitionName: {type: string}
+        updated: {type: boolean}
+        partitionsUpdated: {type: integer}
+        seekToEnd: {type: boolean}
+        targetTimestamp: {type: [string, 'null'], format: date-time}
+        warning: {type: string}
+        error: {type: string}
+    GroupDeleted:
+      type: object
+      required: [success, consumerGroup, deletedPartitions, metadataDeleted]
+      properties:
+        success: {const: true}
+        consumerGroup: {type: string}
+        queueName: {type: string}
+        deletedPartitions: {type: integer}
+        metadataDeleted: {type: boolean}
+    Paused:
+      type: object
+      required: [success, queue, paused]
+      properties: {success: {const: true}, queue: {type: string}, consumerGroup: {type: string}, partition: {type: string}, paused: {type: boolean}}
+    StalledPartition:
+      type: object
+      required: [partition, partitionId, offset, failures, attempts, notBefore, error]
+      properties:
+        partition: {type: string}
+        partitionId: {type: string, format: uuid}
+        offset: {type: integer}
+        failures: {type: integer}
+        attempts: {type: integer}
+        notBefore: {type: [string, 'null'], format: date-time}
+        error: {type: [string, 'null']}
+    GroupSettings:
+      description: The settings and the state of a group. Each list stops at 100 entries.
+      type: object
+      required: [success, consumerGroup, queue, subscribed, paused, queuePaused, resumeAt, resumeAtDepth, maxLeases, filter, expired, liveLeases, heldCount,
+        backingOffCount, pausedPartitionCount, pausedPartitions, leases, held, backingOff]
+      properties:
+        success: {const: true}
+        consumerGroup: {type: string}
+        queue: {type: string}
+        subscribed: {type: boolean}
+        paused: {type: boolean}
+        queuePaused: {type: boolean}
+        resumeAt: {type: [string, 'null'], format: date-time}
+        resumeAtDepth: {type: [integer, 'null']}
+        maxLeases: {type: [integer, 'null']}
+        filter: {anyOf: [{$ref: '#/components/schemas/GroupFilter'}, {type: 'null'}]}
+        expired: {type: integer}
+        liveLeases: {type: integer}
+        heldCount: {type: integer}
+        backingOffCount: {type: integer}
+        pausedPartitionCount: {type: integer}
+        pausedPartitions: {type: array, items: {type: string}}
+        leases:
+          type: array
+          items:
+            type: object
+            required: [leaseId, partitions, worker, expiresAt]
+            properties:
+              leaseId: {type: string, format: uuid}
+              partitions: {type: integer}
+              worker: {type: [string, 'null']}
+              expiresAt: {type: string, format: date-time}
+        held: {type: array, items: {$ref: '#/components/schemas/StalledPartition'}}
+        backingOff: {type: array, items: {$ref: '#/components/schemas/StalledPartition'}}
+    MessageStatus: {type: string, enum: [pending, processing, completed, dead_letter]}
+    ReadingMode:
+      type: object
+      required: [hasQueueMode, busGroupsCount, type]
+      properties: {hasQueueMode: {type: boolean}, busGroupsCount: {type: integer}, type: {type: string, enum: [none, queue, bus, hybrid]}}
+    StoredMessage:
+      allOf:
+        - {$ref: '#/components/schemas/StoredFields'}
+        - type: object
+          required: [id, transactionId, data, payload, partitionId, queue, queuePath, partition, namespace, task, offset, status, isEncrypted, createdAt,
+            retryCount, leaseExpiresAt]
+          properties:
+            id: {type: string, format: uuid}
+            transactionId: {type: string}
+            data: {}
+            payload: {}
+            partitionId: {type: string, format: uuid}
+            queue: {type: string}
+            queuePath: {type: string}
+            partition: {type: string}
+            namespace: {type: string}
+            task: {type: string}
+            offset: {type: integer}
+            status: {$ref: '#/components/schemas/MessageStatus'}
+            isEncrypted: {type: boolean}
+            createdAt: {type: string, format: date-time}
+            retryCount: {type: integer}
+            leaseExpiresAt: {type: [string, 'null'], format: date-time}
+    AddressOutcome:
+      type: object
+      required: [success, partitionId, transactionId]
+      properties:
+        success: {type: boolean}
+        partitionId: {type: string, format: uuid}
+        transactionId: {type: string}
+        message: {type: string}
+        error: {type: string}
+    TraceList:
+      allOf:
+        - {$ref: '#/components/schemas/OffsetPage'}
+        - type: object
+          required: [traces]
+          properties:
+            traces:
+              type: array
+              items:
+                type: object
+                required: [id, transaction_id, transactionId, event_type, eventType, consumer_group, worker_id, data, created_at, createdAt, trace_names,
+                  traceName, partition_id, queue_name, partition_name, partition, message_payload]
+                properties:
+                  id: {type: string, format: uuid}
+                  transaction_id: {type: string}
+                  transactionId: {type: string}
+                  event_type: {type: string}
+                  eventType: {type: string}
+                  consumer_group: {type: string}
+                  worker_id: {type: string}
+                  data: {}
+                  created_at: {type: string, format: date-time}
+                  createdAt: {type: string, format: date-time}
+                  trace_names: {type: array, items: {type: string}}
+                  traceName: {type: [string, 'null']}
+                  partition_id: {type: string, format: uuid}
+                  queue_name: {type: [string, 'null']}
+                  partition_name: {type: [string, 'null']}
+                  partition: {type: [string, 'null']}
+                  message_payload: {type: 'null'}
+    StateError:
+      description: A refusal by key/value or timers. Here `error` is a code.
+      type: object
+      required: [error, detail]
+      properties: {error: {type: string}, reason: {type: string}, detail: {type: string}}
+    TimerOperation:
+      description: 'To schedule, delayMs, txn and payload are required.'
+      type: object
+      required: [op, queue, timerKey]
+      properties:
+        op: {type: string, enum: [schedule, reschedule, cancel]}
+        queue: {type: string}
+        timerKey: {type: string}
+        delayMs: {type: number}
+        txn: {type: string, description: The transaction id of the message.}
+        payload: {type: string, description: Base64 of JSON text.}
+        partition: {type: string}
+        payloadZstd: {type: boolean}
+        encrypted: {type: boolean}
+    TimerResult:
+      type: object
+      required: [ok, status, queue, timerKey, txn]
+      properties:
+        ok: {type: boolean}
+        status: {type: string, enum: [scheduled, rescheduled, cancelled, absent]}
+        queue: {type: string}
+        timerKey: {type: string}
+        txn: {type: [string, 'null']}
+        messageId: {type: string, format: uuid}
+        deliverAt: {type: string, format: date-time}
+    TimerRecord:
+      type: object
+      required: [queue, timerKey, partition, txn, deliverAt, messageId, payloadZstd, encrypted, claimed, producerSub, lastError, attempts, createdAt, updatedAt]
+      properties:
+        queue: {type: string}
+        timerKey: {type: string}
+        partition: {type: string}
+        txn: {type: string}
+        deliverAt: {type: string, format: date-time}
+        messageId: {type: string, format: uuid}
+        payloadZstd: {type: boolean}
+        encrypted: {type: boolean}
+        claimed: {type: boolean}
+        producerSub: {type: [string, 'null']}
+        lastError: {type: [string, 'null']}
+        attempts: {type: integer}
+        createdAt: {type: string, format: date-time}
+        updatedAt: {type: string, format: date-time}
+    KvWrite:
+      description: A write that can create an entry needs ttlSeconds or forever.
+      type: object
+      properties:
+        value: {}
+        ttlSeconds: {type: integer}
+        forever: {type: boolean}
+        expect: {type: integer, description: The version that the key must have; 0 for absent.}
+        required: {type: boolean, description: 'If it is refused, nothing is written.'}
+    KvOperation:
+      allOf:
+        - {$ref: '#/components/schemas/KvWrite'}
+        - type: object
+          required: [op, ns]
+          properties:
+            op: {type: string, enum: [get, getMany, getPrefix, put, putIfAbsent, delete, incr]}
+            ns: {type: string}
+            key: {type: string}
+            keys: {type: array, items: {type: string}}
+            prefix: {type: string}
+            after: {type: string}
+            limit: {type: integer}
+            keysOnly: {type: boolean}
+            delta: {type: number}
+            min: {type: number}
+            max: {type: number}
+    KvRecord:
+      type: object
+      required: [key, version, expiresAt, updatedAt]
+      properties:
+        key: {type: string}
+        value: {}
+        version: {type: integer}
+        expiresAt: {type: [string, 'null'], format: date-time}
+        updatedAt: {type: string, format: date-time}
+    KvResult:
+      description: 'A miss or a refused write is no error: read `found` or `applied`.'
+      type: object
+      required: [op]
+      properties:
+        op: {type: string}
+        index: {type: integer}
+        found: {type: boolean}
+        applied: {type: boolean}
+        key: {type: string}
+        value: {}
+        version: {type: integer}
+        expiresAt: {type: [string, 'null'], format: date-time}
+        updatedAt: {type: string, format: date-time}
+        reason: {type: string, enum: [exists, absent, version, limit, type]}
+        rows: {type: array, items: {$ref: '#/components/schemas/KvRecord'}}
+        missing: {type: array, items: {type: string}}
+        truncated: {type: boolean}
+        nextAfter: {type: [string, 'null']}
+    KvPrecondition:
+      description: 'A required write was refused, so nothing was written.'
+      type: object
+      required: [ok, reason, failedIndex, kvReason, version, value]
+      properties:
+        ok: {const: false}
+        reason: {type: string, enum: [kv_precondition]}
+        failedIndex: {type: integer}
+        kvReason: {type: string}
+        version: {type: integer}
+        value: {}
+    StateSwitches:
+      type: object
+      required: [kvEnabled, timersScheduleEnabled, timersFireEnabled, quotaTenants, quotaAgeMs, quotaHot]
+      properties:
+        kvEnabled: {type: boolean}
+        timersScheduleEnabled: {type: boolean}
+        timersFireEnabled: {type: boolean}
+        quotaTenants: {type: integer}
+        quotaAgeMs: {type: integer}
+        quotaHot: {type: boolean}
+    StreamStateReply:
+      type: object
+      required: [success, rows]
+      properties:
+        success: {type: boolean}
+        rows:
+          type: array
+          items: {type: object, required: [key, value, updated_at], properties: {key: {type: string}, value: {}, updated_at: {type: string, format: date-time}}}
+        error: {type: string}
+    CycleReply:
+      type: object
+      required: [success, query_id, partition_id, queueName, state_ops_applied, push_results, ack_result]
+      properties:
+        success: {type: boolean}
+        query_id: {type: string}
+        partition_id: {type: string}
+        queueName: {type: string}
+        state_ops_applied: {type: integer}
+        push_results:
+          type: array
+          items:
+            type: object
+            required: [queue, partition, status]
+            properties: {queue: {type: string}, partition: {type: string}, status: {type: string, enum: [queued, duplicate]}, baseOffset: {type: integer}}
+        ack_result:
+          type: [object, 'null']
+          required: [success, count, lease_released, dlq]
+          properties: {success: {type: boolean}, count: {type: integer}, lease_released: {type: boolean}, dlq: {type: boolean}}
+        error: {type: string}
+    Health:
+      type: object
+      required: [status, engine, version, database]
+      properties:
+        status: {type: string, enum: [healthy, unhealthy]}
+        engine: {type: string}
+        version: {type: string}
+        database: {type: string, enum: [connected, disconnected]}
+    BrokerStatus:
+      type: object
+      required: [status, engine, version, broker, waitingPops]
+      properties: {status: {type: string}, engine: {type: string}, version: {type: string}, broker: {type: string}, waitingPops: {type: integer}}
     Page:
       description: 'One page of a list, by key.'
       type: object
@@ -569,7 +2341,7 @@ components:
         scan:
           type: object
           required: [scanned, of, complete]
-          properties: {scanned: {type: integer}, of: {type: [integer, 'null']}, complete: {type: boolean}}
+          properties: {scanned: {type: integer}, of: {type: [integer, 'null']}, complete: {type: boolean}, by: {type: string, enum: [time, partition]}}
     Place: {description: 'A link into the consoles, like /group?queue=orders&group=billing.', type: string}
     Tone: {type: string, enum: [ok, info, warning, critical, muted]}
     Strip:
@@ -953,6 +2725,11 @@ components:
         title: {type: string}
         detail: {type: [string, 'null']}
         place: {$ref: '#/components/schemas/Place'}
+        queue: {type: string}
+        group: {type: string}
+        partition: {type: string}
+        id: {type: string}
+        offset: {type: integer}
     MessageRow:
       type: object
       required: [queue, partition, offset, messageId, transactionId, createdAt, preview, payloadBytes, audience]
@@ -1020,10 +2797,11 @@ components:
       properties: {name: {type: string}, traces: {type: integer}, lastSeen: {type: string, format: date-time}}
     TimerRow:
       type: object
-      required: [queue, key, partition, deliverAt, createdAt, preview, payloadBytes]
+      required: [id, queue, key, partition, deliverAt, createdAt, preview, payloadBytes]
       properties:
+        id: {type: string}
         queue: {type: string}
-        key: {type: string}
+        key: {type: [string, 'null'], description: Null for a delayed push.}
         partition: {type: string}
         deliverAt: {type: string, format: date-time}
         createdAt: {type: string, format: date-time}

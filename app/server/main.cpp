@@ -48,6 +48,8 @@ public:
         const Result<std::uint16_t> port = m_broker.listen();
         if (!port)
             return fail(port.error());
+        if (m_settings.offersDemo())
+            offerDemo(*port);
         if (m_settings.usesLocalCell()) {
             const Result<> started = startLocalCell();
             if (m_stop.stop_requested())
@@ -55,9 +57,6 @@ public:
             if (!started)
                 return fail(started.error());
         }
-
-        if (m_settings.offersDemo())
-            offerDemo(*port);
 
         QCoro::Task<> starting = start(*port);
         std::optional<QCoro::Task<>> stopping;
