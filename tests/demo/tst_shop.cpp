@@ -111,7 +111,8 @@ private slots:
                 .sql("SELECT p.name FROM laneway.cursors c "
                      "JOIN laneway.partitions p ON p.id = c.partition_id "
                      "JOIN laneway.groups g ON g.id = c.group_id "
-                     "WHERE g.name = 'fulfilment' AND laneway.deliveries_of(c.delivery_counts, c.next_offset) >= 3")
+                     "WHERE g.name = 'fulfilment' AND laneway.deliveries_of(c.delivery_counts, "
+                     "c.next_offset) >= 3")
                 .contains("customer-1042");
         }));
     }
