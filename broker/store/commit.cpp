@@ -1,6 +1,7 @@
 #include "store/commit.h"
 
 #include "model/names.h"
+#include "model/origin.h"
 
 #include <algorithm>
 
@@ -11,6 +12,23 @@ template <typename T>
 std::optional<T> unlessZero(T value)
 {
     return value == T() ? std::nullopt : std::optional(value);
+}
+
+/// What a redrive wrote into the message of a letter that has failed again.
+struct Relapse {
+    std::optional<std::int64_t> originalOffset;
+    std::optional<Uuid> operationId;
+};
+
+Relapse relapseOf(const NewDeadLetter &letter)
+{
+    const Result<SegmentReader> reader = SegmentReader::open(letter.message->readableBody());
+    const std::optional<Origin> origin =
+        reader ? Origin::read(reader->messages().front().envelope) : std::nullopt;
+    if (!origin)
+        return {};
+    const bool isInPlace = origin->action == Origin::Action::Redrive;
+    return {isInPlace ? std::optional(origin->offset) : std::nullopt, origin->operationId};
 }
 
 /// The array arguments of laneway.commit().
@@ -75,11 +93,13 @@ void Arguments::add(int number, const Unit &unit)
                   move.isSifted);
     }
     for (const NewDeadLetter &letter : unit.deadLetters) {
+        const Relapse relapse = relapseOf(letter);
         deadLetters.add(number, letter.queueId, letter.partitionId, letter.group, letter.offset,
                         letter.pushedAt, letter.failures, letter.deliveries, letter.redrives,
                         letter.hasExpired, letter.worker, Bytes{bytesOf(letter.message->hashes)},
                         errorSignature(letter.error), Bytes{letter.error},
-                        Bytes{letter.message->body});
+                        Bytes{letter.message->readableBody()}, relapse.originalOffset,
+                        relapse.operationId);
     }
     for (const Guard &guard : unit.guards) {
         guards.add(number, guard.tenant, guard.leaseId, guard.row ? int(guard.row->table) : 0,
@@ -122,7 +142,7 @@ std::size_t Unit::bytes() const
             total += recordBytes + message.segment->body.size();
     }
     for (const NewDeadLetter &letter : deadLetters)
-        total += letter.message->body.size() + letter.error.size();
+        total += letter.message->readableBody().size() + letter.error.size();
     if (riders != nullptr)
         total += riders->kv.bytes() + riders->timers.bytes() + riders->streamState.bytes();
     return total;

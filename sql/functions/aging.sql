@@ -26,6 +26,22 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- How long a discarded letter can be restored.
+CREATE OR REPLACE FUNCTION laneway.bin_lifetime() RETURNS interval LANGUAGE sql IMMUTABLE AS $$
+    SELECT interval '7 days'
+$$;
+
+CREATE OR REPLACE FUNCTION laneway.empty_bin(p_after text, p_limit int)
+RETURNS text LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+    WITH deleted AS (
+        DELETE FROM laneway.discarded_letters WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM laneway.discarded_letters
+            WHERE discarded_at < now() - laneway.bin_lifetime()
+            ORDER BY discarded_at LIMIT p_limit FOR UPDATE SKIP LOCKED))
+        RETURNING 1)
+    SELECT CASE WHEN count(*) = p_limit THEN '' END FROM deleted
+$$;
+
 -- Applies traceRetentionSeconds. The traces of a deleted queue can still be read by address, and go
 -- when they are a day old. Its place is a queue's key.
 CREATE OR REPLACE FUNCTION laneway.expire_traces(p_after text, p_limit int)

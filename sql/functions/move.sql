@@ -60,9 +60,10 @@ CREATE OR REPLACE FUNCTION laneway.write_dead_letters(
 BEGIN
     INSERT INTO laneway.dead_letters (queue_id, partition_id, group_name, message_offset, pushed_at,
                                       failures, deliveries, redrives, has_expired, worker, id_hash,
-                                      signature, error, body)
+                                      signature, error, body, original_offset, redriven_by)
     SELECT queue_id, partition_id, group_name, message_offset, pushed_at,
-           failures, deliveries, redrives, has_expired, worker, id_hash, signature, error, body
+           failures, deliveries, redrives, has_expired, worker, id_hash, signature, error, body,
+           original_offset, redriven_by
     FROM unnest(p_dead_letters)
     WHERE unit <> ALL (p_failed);
 END $$;

@@ -138,6 +138,7 @@ BEGIN
               AND NOT p.paused AND p.tail = p.head
               AND p.newest_at < now() - make_interval(secs => p_idle_s)
               AND NOT EXISTS (SELECT FROM laneway.dead_letters WHERE partition_id = p.id)
+              AND NOT EXISTS (SELECT FROM laneway.discarded_letters WHERE partition_id = p.id)
               AND NOT EXISTS (SELECT FROM laneway.spent_ids WHERE partition_id = p.id)
               AND NOT EXISTS (SELECT FROM laneway.timers
                               WHERE partition_id = p.id AND id_hash IS NOT NULL)
@@ -180,9 +181,13 @@ BEGIN
             ), letters AS (
                 DELETE FROM laneway.dead_letters WHERE ctid = ANY (ARRAY(
                     SELECT ctid FROM laneway.dead_letters WHERE queue_id = v_drop.id LIMIT v_left))
+                RETURNING 1
+            ), bin AS (
+                DELETE FROM laneway.discarded_letters WHERE ctid = ANY (ARRAY(
+                    SELECT ctid FROM laneway.discarded_letters WHERE queue_id = v_drop.id LIMIT v_left))
                 RETURNING 1)
             SELECT count(*) INTO v_deleted
-            FROM (TABLE segments UNION ALL TABLE ids UNION ALL TABLE letters) deleted;
+            FROM (TABLE segments UNION ALL TABLE ids UNION ALL TABLE letters UNION ALL TABLE bin) deleted;
 
             PERFORM FROM laneway.partitions WHERE id = ANY (v_ids) FOR UPDATE;
             DELETE FROM laneway.partitions p WHERE p.id = ANY (v_ids)
