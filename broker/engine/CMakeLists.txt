@@ -10,4 +10,5 @@ laneway_library(engine
     USES model store)
 laneway_precompile(laneway_engine <QCoroTask> <QSocketNotifier> <QThread> <random>)
 
+add_subdirectory(meters)
 add_subdirectory(movers)

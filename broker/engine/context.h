@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/meters/meters.h"
 #include "engine/options.h"
 #include "engine/support/alarms.h"
 #include "engine/support/keylocks.h"
@@ -13,11 +14,6 @@ namespace laneway {
 
 /// What the parts of the engine share. All of it belongs to the engine's thread.
 struct Context {
-    struct Traffic {
-        std::int64_t pushed = 0;
-        std::int64_t processed = 0;
-    };
-
     Context(EngineOptions engineOptions, DatabaseOptions databaseOptions, const Uuid &id)
         : options(std::move(engineOptions)),
           database(std::move(databaseOptions)),
@@ -40,13 +36,25 @@ struct Context {
     void forget()
     {
         ++epoch;
+        switchesSeq = 0;
         onForget();
+    }
+
+    /// Call with the switch as it stood at that number of laneway.announce().
+    void notePopMaintenance(bool isOn, std::int64_t seq)
+    {
+        if (seq < switchesSeq)
+            return;
+        switchesSeq = seq;
+        if (!std::exchange(isPopMaintenance, isOn) && isOn)
+            onPopMaintenance();
     }
 
     const EngineOptions options;
     const DatabaseOptions database;
     const Uuid brokerId;
 
+    Meters meters;
     Alarms alarms;
     KeyLocks locks;
     Background background;
@@ -58,8 +66,10 @@ struct Context {
     int epoch = 0;
     std::function<void()> onForget;
     std::optional<Timestamp> serverStartedAt;
-    /// By tenant, since the last heartbeat.
-    std::map<Uuid, Traffic> traffic;
+
+    bool isPopMaintenance = false;
+    std::int64_t switchesSeq = 0;
+    std::function<void()> onPopMaintenance;
 };
 
 } // namespace laneway

@@ -26,6 +26,7 @@ Core::Core(const EngineOptions &options, DatabaseOptions database)
     : context(contextFor(options, std::move(database)))
 {
     context.onForget = [this] { forgetAll(); };
+    context.onPopMaintenance = [this] { room.wakeEveryone(); };
     tail.onEntry = [this](const JournalEntry &entry) { apply(entry); };
     committer.onEntry = tail.onEntry;
     committer.onDelayed = [this](std::chrono::milliseconds wait) { movers.expectDue(wait); };
@@ -70,6 +71,7 @@ QCoro::Task<Result<>> Core::join()
     if (m_hasJoined) {
         context.background.add(keepTrimming());
         movers.start();
+        recorder.start();
     }
     co_return step;
 }
@@ -96,6 +98,8 @@ void Core::apply(const JournalEntry &entry)
             catalog.forget(change.queueId);
         if (change.kind == Change::Kind::QueueChanged || change.kind == Change::Kind::QueueCreated)
             scopes.noteCatalogChange();
+        if (change.kind == Change::Kind::PopsStopped || change.kind == Change::Kind::PopsResumed)
+            context.notePopMaintenance(change.kind == Change::Kind::PopsStopped, entry.seq);
     }
     groups.apply(entry);
 }

@@ -2,6 +2,7 @@
 
 #include "engine/ack/acker.h"
 #include "engine/cell/upkeep.h"
+#include "engine/meters/recorder.h"
 #include "engine/movers/movers.h"
 #include "engine/pop/popper.h"
 #include "engine/push/pusher.h"
@@ -25,6 +26,7 @@ struct Core {
     Committer committer{context, tail, segments};
     Sifter sifter{context, committer, segments};
     Upkeep upkeep{context, tail, sifter};
+    Recorder recorder{context};
 
     Deduplicator deduplicator{context};
     Pusher pusher{context, catalog, committer, deduplicator, segments};

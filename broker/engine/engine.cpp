@@ -20,6 +20,27 @@ struct Engine::Private {
         co_return co_await core->start();
     }
 
+    template <typename T>
+    QCoro::Task<T> timed(std::string_view operation, Instant began, QCoro::Task<T> task) const
+    {
+        T result = co_await task;
+        core->context.meters.time({Series::Family::Operation, {operation}}, now() - began);
+        co_return result;
+    }
+
+    QCoro::Task<std::vector<PushOutcome>> push(Uuid tenant, std::vector<PartitionPush> pushes) const
+    {
+        const std::string firstQueue = pushes.empty() ? "" : pushes.front().queue;
+        const auto start = [&](std::size_t i) {
+            return core->pusher.push(tenant, std::move(pushes[i]));
+        };
+        std::vector<PushOutcome> outcomes = co_await allOf(pushes.size(), start);
+        const QueuePtr queue = core->catalog.peek(tenant, firstQueue);
+        const Subject subject = queue ? Subject{.queueId = queue->id} : Subject{.tenant = tenant};
+        ++core->context.meters.of(subject)[Counter::PushRequests];
+        co_return outcomes;
+    }
+
     QCoro::Task<Result<>> stop() const
     {
         if (core)
@@ -70,10 +91,8 @@ QCoro::Task<Result<>> Engine::stop()
 
 QCoro::Task<std::vector<PushOutcome>> Engine::push(Uuid tenant, std::vector<PartitionPush> pushes)
 {
-    return runOn(&d->home, [this, tenant, own = std::move(pushes)]() mutable {
-        return allOf(own.size(), [this, tenant, &own](std::size_t i) {
-            return d->core->pusher.push(tenant, std::move(own[i]));
-        });
+    return runOn(&d->home, [this, tenant, began = now(), own = std::move(pushes)]() mutable {
+        return d->timed("push", began, d->push(tenant, std::move(own)));
     });
 }
 
@@ -86,17 +105,18 @@ QCoro::Task<Result<Delivery>> Engine::pop(PopRequest request)
 
 QCoro::Task<std::vector<Result<AckOutcome>>> Engine::ack(Uuid tenant, std::vector<AckSet> sets)
 {
-    return runOn(&d->home, [this, tenant, own = std::move(sets)]() mutable {
-        return allOf(own.size(), [this, tenant, &own](std::size_t i) {
-            return d->core->acker.ack(tenant, std::move(own[i]));
-        });
+    return runOn(&d->home, [this, tenant, began = now(), own = std::move(sets)]() mutable {
+        const auto start = [this, tenant, &own](std::size_t i) {
+            return d->core->acker.ack(tenant, std::move(own[i]), i == 0);
+        };
+        return d->timed("ack", began, allOf(own.size(), start));
     });
 }
 
 QCoro::Task<Result<TransactionOutcome>> Engine::transact(Transaction transaction)
 {
-    return runOn(&d->home, [this, own = std::move(transaction)]() mutable {
-        return d->core->transactor.transact(std::move(own));
+    return runOn(&d->home, [this, began = now(), own = std::move(transaction)]() mutable {
+        return d->timed("transaction", began, d->core->transactor.transact(std::move(own)));
     });
 }
 
@@ -149,6 +169,11 @@ const EngineOptions &Engine::options() const
 const PartitionIds &Engine::partitionIds() const
 {
     return d->core->partitionIds;
+}
+
+Meters &Engine::meters()
+{
+    return d->core->context.meters;
 }
 
 Uuid Engine::brokerId() const

@@ -230,12 +230,16 @@ TransactionOutcome Transactor::settle(Run &run, const UnitOutcome &outcome)
         const AppendOutcome &appended = outcome.appends[i];
         committed.firstOffsets.push_back(appended.first);
         m_deduplicator.remember(run.unit.appends[i], appended);
-        m_context.traffic[transaction.tenant].pushed += appended.end - appended.first;
     }
+    Subject subject{.tenant = transaction.tenant};
+    if (!run.unit.moves.empty())
+        subject.groupId = run.unit.moves.front().groupId;
+    else if (!run.unit.appends.empty())
+        subject.queueId = run.unit.appends.front().queueId;
+    ++m_context.meters.of(subject)[Counter::Transactions];
     for (AckPlan &plan : run.plans) {
         if (plan.move)
-            m_planner.settle(transaction.tenant, transaction.ackSets[committed.acks.size()],
-                             *plan.move);
+            m_planner.settle(transaction.ackSets[committed.acks.size()], *plan.move);
         committed.acks.push_back(std::move(plan.outcome));
     }
     return committed;

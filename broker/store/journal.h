@@ -80,7 +80,14 @@ struct RiderOutcome {
 
 /// An administrative change.
 struct Change {
-    enum class Kind { QueueCreated = 1, QueueChanged, GroupChanged, CursorMoved };
+    enum class Kind {
+        QueueCreated = 1,
+        QueueChanged,
+        GroupChanged,
+        CursorMoved,
+        PopsStopped,
+        PopsResumed
+    };
 
     Kind kind = Kind::QueueChanged;
     std::int64_t queueId = 0;

@@ -127,8 +127,8 @@ RETURNS json LANGUAGE sql STABLE SET enable_seqscan = off AS $$
     FROM (SELECT count(*) AS queues, count(DISTINCT nullif(namespace, '')) AS namespaces,
                  count(DISTINCT nullif(task, '')) AS tasks
           FROM laneway.queues WHERE tenant = p_tenant) labels,
-         (SELECT coalesce(sum(pushed), 0) AS pushed, coalesce(sum(processed), 0) AS processed
-          FROM laneway.traffic WHERE tenant = p_tenant AND bucket > now() - interval '300 s') rates,
+         (SELECT coalesce(sum(pushed), 0) AS pushed, coalesce(sum(consumed), 0) AS processed
+          FROM laneway.traffic_of(p_tenant, 0, 0, 1, now() - interval '300 s', 'infinity')) rates,
          (SELECT count(*) AS partitions,
                  json_build_object(
                      'total', coalesce(sum(c.total), 0),

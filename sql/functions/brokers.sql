@@ -1,10 +1,10 @@
--- Records that a broker is alive, with its traffic since it last said so, and returns how many
--- others are. A broker that has been silent for long may be frozen in mid-commit, so its open
--- transactions are ended; it finds out what became of them by probing.
+-- Records that a broker is alive. Returns how many others are, and whether pops are stopped as of
+-- announce()'s number `seq`. A broker that has been silent for long may be frozen in mid-commit,
+-- so its open transactions are ended; it finds out what became of them by probing.
 CREATE OR REPLACE FUNCTION laneway.heartbeat(
     p_broker_id uuid, p_name text, p_version text,
-    p_tenants uuid[], p_pushed bigint[], p_processed bigint[]
-) RETURNS bigint LANGUAGE plpgsql AS $$
+    OUT peers bigint, OUT pop_maintenance boolean, OUT seq bigint
+) LANGUAGE plpgsql AS $$
 DECLARE
     c_silent_since CONSTANT timestamptz := now() - interval '10 s';
 BEGIN
@@ -13,13 +13,6 @@ BEGIN
     INSERT INTO laneway.brokers (id, name, version) VALUES (p_broker_id, p_name, p_version)
     ON CONFLICT (id) DO UPDATE SET seen_at = clock_timestamp();
 
-    INSERT INTO laneway.traffic AS t (tenant, bucket, pushed, processed)
-    SELECT tenant, date_bin('10 s', now(), 'epoch'), pushed, processed
-    FROM unnest(p_tenants, p_pushed, p_processed) counted (tenant, pushed, processed)
-    ORDER BY tenant
-    ON CONFLICT (tenant, bucket) DO UPDATE
-    SET pushed = t.pushed + excluded.pushed, processed = t.processed + excluded.processed;
-
     IF EXISTS (SELECT FROM laneway.brokers WHERE seen_at < c_silent_since) THEN
         PERFORM pg_terminate_backend(a.pid)
         FROM laneway.brokers b
@@ -27,8 +20,8 @@ BEGIN
         WHERE b.seen_at < c_silent_since AND a.usename = session_user
           AND a.xact_start < c_silent_since AND a.wait_event_type = 'Client';
     END IF;
-    RETURN (SELECT count(*) FROM laneway.brokers
-            WHERE id <> p_broker_id AND seen_at >= c_silent_since);
+    SELECT count(*) INTO peers FROM laneway.brokers WHERE id <> p_broker_id AND seen_at >= c_silent_since;
+    SELECT c.pop_maintenance, c.change_seq INTO pop_maintenance, seq FROM laneway.cell c;
 END $$;
 
 -- Whether this caller is the one to do a chore now. It is next due after `p_interval_ms`.
@@ -45,7 +38,7 @@ BEGIN
     RETURN FOUND;
 END $$;
 
--- Forgets brokers, writers and figures that are long gone.
+-- Forgets brokers, writers and early starts that are long gone.
 CREATE OR REPLACE FUNCTION laneway.sweep_cell(p_after text, p_limit int)
 RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
@@ -57,7 +50,6 @@ BEGIN
     )
     DELETE FROM laneway.journal WHERE writer_id IN (TABLE forgotten);
     DELETE FROM laneway.brokers WHERE seen_at < now() - interval '1 day';
-    DELETE FROM laneway.traffic WHERE bucket < now() - interval '1 hour';
     DELETE FROM laneway.early_starts
     WHERE route = 'partition' AND asked_at < now() - interval '30 days';
     RETURN NULL;

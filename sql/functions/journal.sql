@@ -4,13 +4,14 @@
 --   queue_changed   queue: its options changed, or it was deleted
 --   group_changed   queue, group: any of its cursors may have moved, or it was deleted
 --   cursor_moved    queue, group, partition: that one cursor moved
+--   pops_stopped, pops_resumed   queue 0: pop maintenance was turned on or off
 -- The journal's `changes` row is: kind, queue, group, partition, next offset, head, version.
 CREATE OR REPLACE FUNCTION laneway.announce(
     p_kind text, p_queue_id bigint, p_group_id bigint DEFAULT NULL, p_partition_id bigint DEFAULT NULL
 ) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_kind CONSTANT int NOT NULL := array_position(
-        '{queue_created,queue_changed,group_changed,cursor_moved}'::text[], p_kind);
+        '{queue_created,queue_changed,group_changed,cursor_moved,pops_stopped,pops_resumed}'::text[], p_kind);
     v_cursor laneway.cursors;
 BEGIN
     SELECT * INTO v_cursor FROM laneway.cursors

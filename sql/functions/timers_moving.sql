@@ -65,7 +65,8 @@ END $$;
 -- The timers and delayed pushes that are due, in due order. A delayed push whose queue was deleted
 -- is discarded instead, even if the name is in use again.
 CREATE OR REPLACE FUNCTION laneway.due_timers(p_busy text[], p_limit int, p_bytes int)
-RETURNS TABLE (id bigint, lane text, tenant uuid, queue text, partition text, body bytea)
+RETURNS TABLE (id bigint, lane text, tenant uuid, queue text, partition text, body bytea,
+               deliver_at timestamptz)
 LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
     WITH due AS MATERIALIZED (
         SELECT t.*, laneway.lane_name(t.tenant, t.queue, t.partition) AS lane,
@@ -79,7 +80,7 @@ LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
     ), discarded AS (
         DELETE FROM laneway.timers WHERE id = ANY (ARRAY(SELECT id FROM due WHERE is_orphan))
     )
-    SELECT id, lane, tenant, queue, partition, body
+    SELECT id, lane, tenant, queue, partition, body, deliver_at
     FROM (SELECT *, sum(length(body)) OVER (ORDER BY deliver_at, id) - length(body) AS bytes_before
           FROM due WHERE NOT is_orphan) weighed
     WHERE bytes_before < p_bytes

@@ -264,12 +264,3 @@ CREATE TABLE laneway.chores (
     name text PRIMARY KEY,
     due_at timestamptz NOT NULL
 ) WITH (fillfactor = 10);
-
--- Messages pushed and finished in each ten seconds of the last hour, summed over brokers.
-CREATE TABLE laneway.traffic (
-    tenant uuid,
-    bucket timestamptz,
-    pushed bigint NOT NULL,
-    processed bigint NOT NULL,
-    PRIMARY KEY (tenant, bucket)
-);

@@ -4,11 +4,13 @@ namespace laneway {
 
 void addDemoRoutes(Routes &routes);
 void addOperationRoutes(Routes &routes);
+void addCellRoutes(Routes &routes);
 
 void addOpsRoutes(Routes &routes)
 {
     addDemoRoutes(routes);
     addOperationRoutes(routes);
+    addCellRoutes(routes);
 }
 
 } // namespace laneway

@@ -4,7 +4,7 @@
 
 namespace laneway {
 
-QCoro::Task<Result<AckOutcome>> Acker::ack(Uuid tenant, AckSet set)
+QCoro::Task<Result<AckOutcome>> Acker::ack(Uuid tenant, AckSet set, bool isFirstOfRequest)
 {
     KeyLocks::Hold hold(m_context.locks, {cursorKey(set.partitionId, set.group)});
     co_await hold.acquired();
@@ -17,6 +17,11 @@ QCoro::Task<Result<AckOutcome>> Acker::ack(Uuid tenant, AckSet set)
         Result<AckPlan> plan = co_await m_planner.plan(tenant, set, source);
         if (!plan)
             co_return plan.error();
+        if (std::exchange(isFirstOfRequest, false)) {
+            const Subject subject =
+                plan->move ? Subject{.groupId = plan->move->groupId} : Subject{.tenant = tenant};
+            ++m_context.meters.of(subject)[Counter::AckRequests];
+        }
         if (!plan->move)
             co_return std::move(plan->outcome);
 
@@ -26,7 +31,7 @@ QCoro::Task<Result<AckOutcome>> Acker::ack(Uuid tenant, AckSet set)
         if (!committed)
             co_return committed.error();
         if (*committed && (*committed)->isDone()) {
-            m_planner.settle(tenant, set, *plan->move);
+            m_planner.settle(set, *plan->move);
             co_return std::move(plan->outcome);
         }
     }

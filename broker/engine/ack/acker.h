@@ -14,7 +14,8 @@ public:
     {
     }
 
-    QCoro::Task<Result<AckOutcome>> ack(Uuid tenant, AckSet set);
+    /// A request is counted with its first set.
+    QCoro::Task<Result<AckOutcome>> ack(Uuid tenant, AckSet set, bool isFirstOfRequest);
 
     /// Ends a hold by moving the cursor past the message it stands at. False if it is not held.
     QCoro::Task<Result<bool>> passHeld(CursorAddress address, bool keepsDeadLetter);

@@ -213,9 +213,13 @@ QCoro::Task<Result<>> AckPlanner::applySignal(const StoredCursor &stored, const 
     co_return Done{};
 }
 
-void AckPlanner::settle(const Uuid &tenant, const AckSet &set, const Move &move)
+void AckPlanner::settle(const AckSet &set, const Move &move)
 {
-    m_context.traffic[tenant].processed += move.consumed;
+    Counts &counts = m_context.meters.of({.groupId = move.groupId});
+    const auto completed = std::ranges::count(set.acks, AckStatus::Completed, &Ack::status);
+    counts[Counter::Completed] += completed;
+    counts[Counter::Failed] += std::ssize(set.acks) - completed;
+
     const std::uint64_t key = cursorKey(set.partitionId, set.group);
     CursorState *state = m_leased.find(key);
     if (state == nullptr || state->groupId != move.groupId || state->version > move.version)

@@ -30,7 +30,7 @@ public:
     /// applied, always comes from the database.
     QCoro::Task<Result<AckPlan>> plan(Uuid tenant, const AckSet &set, Source source);
     /// Takes note that a plan has committed.
-    void settle(const Uuid &tenant, const AckSet &set, const Move &move);
+    void settle(const AckSet &set, const Move &move);
 
     /// Keeps a batch that this broker has just leased, so that acking it needs no read.
     void rememberLease(CursorState state);

@@ -97,6 +97,7 @@ QCoro::Task<> JournalTail::work()
 
 void JournalTail::report(const Result<> &result)
 {
+    m_context.meters.noteDatabase(result ? std::nullopt : std::optional(result.error().message));
     if (m_isAway == !result)
         return;
     m_isAway = !result;

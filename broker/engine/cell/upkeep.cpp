@@ -49,6 +49,7 @@ QCoro::Task<Result<>> Upkeep::join()
         {"ids", 10s, stepOf("SELECT laneway.expire_ids($1, $2)")},
         {"leases", 5s, stepOf("SELECT laneway.sweep_leases($1, $2)")},
         {"journal", 5s, stepOf("SELECT laneway.trim_journal($1, $2)")},
+        {"history", 30s, stepOf("SELECT laneway.expire_history($1, $2)")},
         {"cell", 30s, stepOf("SELECT laneway.sweep_cell($1, $2)")},
     };
     if (options.idlePartitionLifetime > 0s) {
@@ -74,21 +75,18 @@ QCoro::Task<> Upkeep::leave()
 
 QCoro::Task<Result<>> Upkeep::beat()
 {
-    std::vector<Uuid> tenants;
-    std::vector<std::int64_t> pushed;
-    std::vector<std::int64_t> processed;
-    for (const auto &[tenant, traffic] : std::exchange(m_context.traffic, {})) {
-        tenants.push_back(tenant);
-        pushed.push_back(traffic.pushed);
-        processed.push_back(traffic.processed);
-    }
-    const Result<Rows> peers = co_await m_context.backgroundPool.query(
-        "SELECT laneway.heartbeat($1, $2, $3, $4, $5, $6)", m_context.brokerId,
-        m_context.options.name, std::string_view(LANEWAY_VERSION), tenants, pushed, processed);
-    if (!peers)
-        co_return peers.error();
-    if ((*peers)[0][0].integer() > 0)
+    const int epoch = m_context.epoch;
+    const Result<Rows> rows = co_await m_context.backgroundPool.query(
+        "SELECT * FROM laneway.heartbeat($1, $2, $3)", m_context.brokerId, m_context.options.name,
+        std::string_view(LANEWAY_VERSION));
+    if (!rows)
+        co_return rows.error();
+    const Rows::Row cell = (*rows)[0];
+    if (cell["peers"].integer() > 0)
         m_tail.notePeers();
+    // The journal brings a change at once; this covers a start, and a gap in the journal.
+    if (epoch == m_context.epoch)
+        m_context.notePopMaintenance(cell["pop_maintenance"].boolean(), cell["seq"].integer());
     co_return Done{};
 }
 

@@ -29,6 +29,29 @@ std::chrono::milliseconds shortestWait(const std::vector<DelayedMessage> &delaye
     return std::max(shortest, {});
 }
 
+/// Only for a unit that is done.
+void countWrites(Meters &meters, const Unit &unit, const UnitOutcome &outcome)
+{
+    for (std::size_t i = 0; i < unit.appends.size(); ++i) {
+        const AppendOutcome &appended = outcome.appends[i];
+        Counts &counts = meters.of({.queueId = unit.appends[i].queueId});
+        counts[Counter::Pushed] += appended.end - appended.first;
+        counts[Counter::PartitionsCreated] += appended.first == 0 && appended.end > 0 ? 1 : 0;
+        for (const SegmentPtr &segment : unit.appends[i].segments)
+            counts[Counter::BytesIn] += segment->rawBytes;
+    }
+    for (const Move &move : unit.moves)
+        meters.of({.groupId = move.groupId})[Counter::Consumed] += move.consumed;
+    // A dead letter names its group, whose key is in the move that passes the message.
+    for (const NewDeadLetter &letter : unit.deadLetters) {
+        const auto move = std::ranges::find_if(unit.moves, [&](const Move &each) {
+            return each.partitionId == letter.partitionId && each.next > letter.offset;
+        });
+        const std::int64_t groupId = move == unit.moves.end() ? 0 : move->groupId;
+        ++meters.of({letter.queueId, groupId})[Counter::DeadLettered];
+    }
+}
+
 } // namespace
 
 bool UnitOutcome::isDone() const
@@ -164,7 +187,10 @@ QCoro::Task<> Committer::send(Writer *writer, Jobs jobs)
         for (const Job *job : jobs)
             units.push_back(job->unit);
         entry = co_await writer->commit(std::move(units), isPatient);
+        m_context.meters.time({Series::Family::Operation, {"commit"}}, now() - sentAt);
     }
+    if (!entry && entry.error().kind != Error::Kind::Contended)
+        ++m_context.meters.of({.tenant = defaultTenant})[Counter::DatabaseErrors];
 
     m_hasPatientInFlight = m_hasPatientInFlight && !isPatient;
     m_appendsInFlight -= appends;
@@ -220,11 +246,15 @@ void Committer::deliver(const Jobs &jobs, JournalEntry entry, Instant sentAt)
     std::size_t claims = 0;
     for (Job *job : jobs) {
         const Unit &unit = *job->unit;
-        job->done.finish(UnitOutcome{slice(entry.appends, appends, unit.appends.size()),
-                                     slice(entry.moves, moves, unit.moves.size()),
-                                     slice(entry.guards, guards, unit.guards.size()),
-                                     slice(entry.riders, riders, unit.riders != nullptr ? 1 : 0),
-                                     slice(entry.claims, claims, unit.claims.size()), sentAt});
+        UnitOutcome own{slice(entry.appends, appends, unit.appends.size()),
+                        slice(entry.moves, moves, unit.moves.size()),
+                        slice(entry.guards, guards, unit.guards.size()),
+                        slice(entry.riders, riders, unit.riders != nullptr ? 1 : 0),
+                        slice(entry.claims, claims, unit.claims.size()),
+                        sentAt};
+        if (own.isDone())
+            countWrites(m_context.meters, unit, own);
+        job->done.finish(std::move(own));
     }
 }
 

@@ -29,6 +29,23 @@ std::size_t bytesOf(const Load &load)
     return bytes;
 }
 
+void countFirings(Meters &meters, std::int64_t timers, const PushOutcome &outcome)
+{
+    using enum Series::Family;
+    if (timers == 0)
+        return;
+    if (outcome) {
+        const std::int64_t duplicates = std::min<std::int64_t>(std::ssize(*outcome), timers);
+        meters.tally({TimersFired, {"fired"}}, timers - duplicates);
+        meters.tally({TimersFired, {"duplicate"}}, duplicates);
+    } else if (outcome.error().kind == Error::Kind::NotFound) {
+        meters.tally({TimersFired, {"stale"}}, timers);
+    } else {
+        const char *kind = isRefusal(outcome.error()) ? "permanent" : "transient";
+        meters.tally({TimerFailures, {kind}}, timers);
+    }
+}
+
 } // namespace
 
 struct Courier::Batch {
@@ -75,6 +92,9 @@ QCoro::Task<> Courier::carry(Load load, std::shared_ptr<Batch> batch)
 
     const bool isAwaited = pushed && !batch->isOver;
     if (pushed) {
+        const Timestamp time = wallClock();
+        for (const Timestamp due : load.dueTimes)
+            m_context.meters.time({Series::Family::TimerLateness}, time - std::min(due, time));
         m_failures.erase(load.lane);
         m_busy.erase(load.lane);
     }
@@ -99,6 +119,7 @@ QCoro::Task<Result<>> Courier::push(Load &load)
                 timerIds.push_back(spent.id);
         }
         const PushOutcome outcome = co_await m_pusher.push(load.tenant, std::move(push));
+        countFirings(m_context.meters, std::ssize(timerIds), outcome);
         if (outcome)
             continue;
 

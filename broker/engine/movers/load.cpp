@@ -7,6 +7,8 @@ void LoadPacker::add(const Rows::Row &row, const Message &message,
 {
     auto &[load, pushes] = m_loads[std::string(row["lane"].text())];
     load.tenant = row["tenant"].uuid();
+    if (m_table == SpentRow::Table::Timers)
+        load.dueTimes.push_back(row["deliver_at"].time());
     OpenPush &open = pushes[std::optional<std::string>(group)];
 
     // An id may not repeat within a segment, nor within a push that is deduplicated.

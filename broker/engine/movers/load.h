@@ -14,6 +14,8 @@ struct Load {
     std::string lane;
     Uuid tenant;
     std::vector<PartitionPush> pushes;
+    /// When each of its timers and delayed pushes was due.
+    std::vector<Timestamp> dueTimes;
 };
 
 /// Sorts the rows of one table into loads, keeping each partition's order.
@@ -27,8 +29,8 @@ public:
     {
     }
 
-    /// The row has `id`, `lane`, `tenant`, `queue` and `partition`. Given a `group`, no other is to
-    /// see the message.
+    /// The row has `id`, `lane`, `tenant`, `queue` and `partition`, and a timer's `deliver_at`.
+    /// Given a `group`, no other is to see the message.
     void add(const Rows::Row &row, const Message &message,
              std::optional<std::string_view> group = std::nullopt);
     [[nodiscard]] std::vector<Load> finish();

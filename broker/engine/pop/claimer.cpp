@@ -22,6 +22,32 @@ std::vector<IdHash> hashesOf(const Span &span)
     return hashes;
 }
 
+/// `offsets` are the only messages of the span that are delivered; none stands for all.
+void countDelivery(Meters &meters, const ClaimOutcome &claim, const Span &span,
+                   const std::vector<std::int64_t> &offsets)
+{
+    Counts &counts = meters.of({.groupId = claim.groupId});
+    if (!claim.isLeased)
+        counts[Counter::Consumed] += claim.end - claim.first;
+    const Timestamp time = wallClock();
+    for (const PlacedSegment &placed : span.segments) {
+        const std::int64_t first = std::max(span.first, placed.first);
+        const std::int64_t end = std::min(span.end, placed.end());
+        const std::int64_t messages =
+            offsets.empty()
+                ? end - first
+                : std::ranges::lower_bound(offsets, end) - std::ranges::lower_bound(offsets, first);
+        if (messages <= 0)
+            continue;
+        const auto wait = std::max(time - placed.writtenAt, Timestamp::duration::zero());
+        const std::int64_t waitMs = std::chrono::round<std::chrono::milliseconds>(wait).count();
+        counts[Counter::Delivered] += messages;
+        counts[Counter::WaitMs] += messages * waitMs;
+        counts.longestWaitMs = std::max(counts.longestWaitMs, waitMs);
+        meters.time({Series::Family::DeliveryWait}, wait, messages);
+    }
+}
+
 } // namespace
 
 Claimer::Claimer(Context &context, Committer &committer, Groups &groups, SegmentCache &segments,
@@ -38,6 +64,7 @@ Claimer::Claimer(Context &context, Committer &committer, Groups &groups, Segment
 QCoro::Task<Result<Claimer::Claimed>> Claimer::claim(const PopRequest &request,
                                                      std::vector<Candidate> candidates)
 {
+    const Instant began = now();
     Unit unit;
     unit.terms = {.batch = request.batch,
                   .maxPartitions = request.maxPartitions,
@@ -85,6 +112,7 @@ QCoro::Task<Result<Claimer::Claimed>> Claimer::claim(const PopRequest &request,
     if (!filled)
         co_return filled.error();
     claimed.outcome = std::move(*outcome);
+    m_context.meters.time({Series::Family::Operation, {"claim"}}, now() - began);
     co_return claimed;
 }
 
@@ -149,9 +177,8 @@ void Claimer::deliver(const PopRequest &request, Candidate &candidate, ClaimOutc
                                  .cursor = {claim.first, claim.end, claim.failures},
                                  .liveLease = delivery.leaseId,
                                  .batch = hashesOf(span)});
-    } else {
-        m_context.traffic[request.tenant].processed += claim.end - claim.first;
     }
+    countDelivery(m_context.meters, claim, span, candidate.offsets);
     delivery.parts.push_back({candidate.group ? candidate.group->queue->name : request.queue,
                               std::move(claim.partition), std::move(claim.deliveries),
                               std::move(span), std::move(candidate.offsets)});

@@ -115,6 +115,9 @@ void Groups::apply(const Change &change)
         }
         m_room.wakeAll(Topic::cursor(change.groupId, change.partitionId));
         break;
+    case Change::Kind::PopsStopped:
+    case Change::Kind::PopsResumed:
+        break;
     }
 }
 

@@ -34,6 +34,7 @@ std::vector<GroupPtr> inTurn(Scope &scope)
 struct Popper::Poll {
     const PopRequest &request;
     Instant deadline;
+    Meters::Visit &visit;
     std::shared_ptr<Waiter> waiter = std::make_shared<Waiter>();
     /// A pop creates its queue, but not again if the queue is deleted while it waits.
     Catalog::IfMissing ifMissing = Catalog::IfMissing::Create;
@@ -74,19 +75,22 @@ void Popper::stopWaiting()
 
 bool Popper::isOutOfTime(const Poll &poll) const
 {
-    return !m_waits || now() >= poll.deadline;
+    return !m_waits || m_context.isPopMaintenance || now() >= poll.deadline;
 }
 
 QCoro::Task<> Popper::sleep(Poll &poll, Instant until)
 {
     ++m_waitingCount;
+    poll.visit.isWaiting = true;
     co_await poll.waiter->sleepUntil(m_context.alarms, until);
+    poll.visit.isWaiting = false;
     --m_waitingCount;
 }
 
 QCoro::Task<Result<Delivery>> Popper::pop(PopRequest request)
 {
-    Poll poll{request, now() + request.patience};
+    Meters::Visit visit(m_context.meters, request.tenant, request.queue, request.worker);
+    Poll poll{request, now() + request.patience, visit};
     const std::stop_callback onHangUp(request.hangUp, [this, waiter = poll.waiter] {
         QMetaObject::invokeMethod(
             &m_receiver, [waiter] { waiter->wake(); }, Qt::QueuedConnection);
@@ -116,13 +120,15 @@ QCoro::Task<Result<Delivery>> Popper::serve(Poll &poll)
 {
     const PopRequest &request = poll.request;
     constexpr int mostContentions = 20;
-    for (int contentions = 0; !request.hangUp.stop_requested();) {
+    for (int contentions = 0; !request.hangUp.stop_requested() && !m_context.isPopMaintenance;) {
         QCoro::Task<Round> task = request.route == PopRequest::Route::Partition
                                       ? fromPartition(poll)
                                       : fromReadySets(poll);
         Round round = co_await task;
-        if (round && *round)
+        if (round && *round) {
+            poll.visit.isEmpty = (*round)->parts.empty();
             co_return std::move(**round);
+        }
         if (round && poll.spread > 1 && now() > poll.deadline + longestOvertime)
             break;
         if (round)
@@ -139,6 +145,7 @@ QCoro::Task<Result<Delivery>> Popper::serve(Poll &poll)
                                          + error.message);
         co_await sleep(poll, std::min(now() + 200ms, poll.deadline));
     }
+    poll.visit.isEmpty = true;
     co_return Delivery();
 }
 
@@ -155,7 +162,9 @@ QCoro::Task<Popper::Round> Popper::fromReadySets(Poll &poll)
     std::int64_t partitions = 0;
     std::int64_t backlog = 0;
     bool isLoaded = true;
+    poll.visit.groupIds.clear();
     for (const GroupPtr &group : scope.groups) {
+        poll.visit.groupIds.push_back(group->id);
         group->usedAt = time;
         group->ready.wakeDue(time);
         isLoaded = isLoaded && group->isLoaded;
@@ -287,6 +296,7 @@ QCoro::Task<Popper::Round> Popper::fromPartition(Poll &poll)
 
     Instant until = poll.deadline;
     if (const std::optional<ClaimTarget> target = (*scope)->partition) {
+        poll.visit.groupIds.assign(1, target->groupId);
         watch.add(Topic::cursor(target->groupId, target->partitionId));
         watch.add(Topic::queue(target->queueId));
         std::vector<Claimer::Candidate> only{{*target}};

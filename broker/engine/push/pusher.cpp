@@ -158,7 +158,6 @@ QCoro::Task<Result<Pusher::FirstIds>> Pusher::store(std::uint64_t lane,
         const AppendOutcome &outcome = (*committed)->appends.front();
         if (outcome.verdict == Verdict::Done) {
             m_deduplicator.remember(append, outcome);
-            m_context.traffic[first.tenant].pushed += outcome.end - outcome.first;
             co_return firstIds;
         }
         if (outcome.verdict == Verdict::Gone)

@@ -118,8 +118,10 @@ private slots:
     void overviewAveragesFiveMinutesOfTraffic()
     {
         const QString tenant = unknownUuid;
-        database.sql("INSERT INTO laneway.traffic VALUES ($1, now() - interval '1 min', 600, 150), "
-                     "($1, now() - interval '6 min', 9000, 9000)",
+        database.sql("INSERT INTO laneway.traffic "
+                     "(tenant, queue_id, group_id, step_s, bucket, pushed, consumed) "
+                     "VALUES ($1, 0, 0, 1, now() - interval '1 min', 600, 150), "
+                     "($1, 0, 0, 1, now() - interval '6 min', 9000, 9000)",
                      {tenant});
         const Json overview =
             Json::parse(database.sql("SELECT laneway.overview($1)", {tenant}).toUtf8());

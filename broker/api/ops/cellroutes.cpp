@@ -1,0 +1,78 @@
+#include "api/admin/adminreply.h"
+#include "api/ops/opsinput.h"
+#include "engine/meters/meters.h"
+
+namespace laneway {
+namespace {
+
+QCoro::Task<Result<Reply>> history(const Call &call)
+{
+    static const ParameterList parameters{{.name = "range",
+                                           .type = Parameter::Type::Choice,
+                                           .choices = {"15m", "1h", "6h", "24h", "7d", "30d"}},
+                                          {.name = "queue"},
+                                          {.name = "group"}};
+    return answerQuery(call, "SELECT laneway.ops_history($1, $2::jsonb)", parameters);
+}
+
+/// What this broker knows by itself, in the shape of laneway.ops_cell().
+Reply cellWithoutDatabase(Engine &engine, const DatabaseState &database)
+{
+    const auto text = [](Timestamp time) { return formatTime(time, Fraction::Millis); };
+    const std::string time = text(wallClock());
+    const RawJson none{"[]"};
+    JsonWriter json;
+    json.beginObject().field("asOf", time).field("version", LANEWAY_VERSION);
+    json.key("brokers")
+        .beginArray()
+        .beginObject()
+        .field("id", engine.brokerId())
+        .field("name", engine.options().name)
+        .field("version", LANEWAY_VERSION)
+        .field("startedAt", text(engine.meters().startedAt()))
+        .field("lastSeen", time)
+        .field("alive", true)
+        .field("self", true)
+        .field("memoryBytes", ProcessUsage::read().residentBytes)
+        .field("spool", nullptr)
+        .endObject()
+        .endArray();
+    json.key("database")
+        .beginObject()
+        .field("up", false)
+        .field("since", text(database.since))
+        .field("error", database.error);
+    for (const char *unknown :
+         {"version", "sizeBytes", "fsync", "synchronousCommit", "connections", "maxConnections"})
+        json.field(unknown, nullptr);
+    json.field("tables", none).field("vacuumHolders", none).endObject();
+    return finishReply(json.field("storage", none).field("switches", none));
+}
+
+QCoro::Task<Result<Reply>> cell(const Call &call)
+{
+    if (const Result<std::string> query = readQuery(call, {}); !query)
+        co_return query.error();
+    const DatabaseState database = call.engine.meters().database();
+    if (!database.isUp)
+        co_return cellWithoutDatabase(call.engine, database);
+
+    Statement statement("SELECT laneway.ops_cell($1, $2, $3, $4)", call.tenant,
+                        call.engine.brokerId(), std::string_view(LANEWAY_VERSION), database.since);
+    Result<std::string> report = co_await readReport(call.engine, std::move(statement));
+    if (report)
+        co_return Reply::json(std::move(*report));
+    if (report.error().beforeWriting().kind != Error::Kind::Unavailable)
+        co_return report.error();
+    co_return cellWithoutDatabase(call.engine, {false, wallClock(), report.error().message});
+}
+
+} // namespace
+
+void addCellRoutes(Routes &routes)
+{
+    routes.push_back({"GET", "/api/v1/ops/history", Access::ReadOnly, history});
+    routes.push_back({"GET", "/api/v1/ops/cell", Access::ReadOnly, cell});
+}
+
+} // namespace laneway

@@ -1,0 +1,1 @@
+target_sources(laneway_engine PRIVATE meters.cpp recorder.cpp)
