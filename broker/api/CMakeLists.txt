@@ -18,6 +18,7 @@ qt_add_resources(laneway_api openapi PREFIX /api FILES "${openapi_yaml}" "${open
 
 add_subdirectory(admin)
 add_subdirectory(control)
+add_subdirectory(monitoring)
 add_subdirectory(ops)
 add_subdirectory(state)
 add_subdirectory(timers)

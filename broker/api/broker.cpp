@@ -1,5 +1,6 @@
 #include "api/broker.h"
 
+#include "api/monitoring/monitoringroutes.h"
 #include "api/routes.h"
 #include "ops/ops.h"
 
@@ -25,6 +26,9 @@ Routes allRoutes()
     addStateRoutes(routes);
     addOpsRoutes(routes);
     addOpenApiRoutes(routes);
+    addAnalyticsRoutes(routes);
+    addMetricsRoutes(routes);
+    addSystemRoutes(routes);
     addStatusRoutes(routes);
     return routes;
 }

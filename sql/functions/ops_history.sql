@@ -1,7 +1,7 @@
 -- The series of a tenant, a queue or a group. Counters are rates a second. Gauges are as they stood
 -- at a point's end, but lag and its age are the peak, so that a wide step hides no spike.
 CREATE OR REPLACE FUNCTION laneway.ops_history(p_tenant uuid, p_query jsonb)
-RETURNS json LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off AS $$
+RETURNS json LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
 DECLARE
     v_until CONSTANT timestamptz := laneway.recorded_until();
     q laneway.queues;

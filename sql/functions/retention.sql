@@ -49,12 +49,17 @@ DECLARE
     v_name CONSTANT text := coalesce(substring(p_after FROM position(' ' IN p_after) + 1), '');
     v_work int := 0;
     v_tail bigint;
+    v_aged_tail bigint;
+    v_aged bigint;
+    v_trimmed bigint;
     q record;
     p laneway.partitions;
 BEGIN
     FOR q IN
         SELECT * FROM (
             SELECT id, dedup_window_s,
+                   CASE WHEN wait_s > 0 AND NOT (enabled AND any_s BETWEEN 1 AND wait_s)
+                        THEN 'eviction' ELSE 'retention' END AS any_reason,
                    now() - make_interval(secs => least(
                        CASE WHEN enabled AND any_s > 0 THEN any_s END,
                        CASE WHEN wait_s > 0 THEN wait_s END)) AS any_before,
@@ -81,6 +86,7 @@ BEGIN
             CONTINUE WHEN NOT coalesce(p.oldest_at < greatest(q.any_before, q.completed_before), false);
 
             v_tail := CASE WHEN p.oldest_at < q.any_before THEN laneway.offset_at(p, q.any_before) END;
+            v_aged_tail := v_tail;
             IF p.oldest_at < q.completed_before THEN
                 SELECT greatest(v_tail, least(coalesce(min(laneway.group_position(g, p, c.next_offset)), 0),
                                               laneway.offset_at(p, q.completed_before)))
@@ -97,6 +103,10 @@ BEGIN
             CONTINUE WHEN NOT FOUND;
             v_work := v_work + c_trim_cost
                       + laneway.trim_partition(p, v_tail, q.dedup_window_s, p_limit);
+            SELECT tail - p.tail INTO v_trimmed FROM laneway.partitions WHERE id = p.id;
+            v_aged := least(greatest(v_aged_tail - p.tail, 0), v_trimmed);
+            PERFORM laneway.record_removal(q.id, q.any_reason, v_aged),
+                    laneway.record_removal(q.id, 'completed', v_trimmed - v_aged);
             IF v_work > p_limit + c_trim_cost THEN
                 RETURN q.id || ' ' || p.name;
             END IF;
@@ -128,6 +138,7 @@ RETURNS text LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
     v_after CONSTANT bigint := coalesce(p_after, '0');
     v_last bigint;
+    v_queue_ids bigint[];
 BEGIN
     SELECT id INTO v_last FROM laneway.partitions
     WHERE id > v_after ORDER BY id OFFSET p_limit - 1 LIMIT 1;
@@ -144,9 +155,12 @@ BEGIN
                               WHERE partition_id = p.id AND id_hash IS NOT NULL)
             FOR UPDATE SKIP LOCKED))
         RETURNING id, queue_id
+    ), cursors AS (
+        DELETE FROM laneway.cursors c USING removed r JOIN laneway.groups g USING (queue_id)
+        WHERE c.group_id = g.id AND c.partition_id = r.id
     )
-    DELETE FROM laneway.cursors c USING removed r JOIN laneway.groups g USING (queue_id)
-    WHERE c.group_id = g.id AND c.partition_id = r.id;
+    SELECT array_agg(queue_id) INTO v_queue_ids FROM removed;
+    PERFORM laneway.record_removal(id, 'partition', count(*)) FROM unnest(v_queue_ids) id GROUP BY id;
     RETURN v_last;
 END $$;
 

@@ -2,6 +2,7 @@
 #include "api/state/kvresults.h"
 #include "api/state/ratelimit.h"
 #include "api/state/stateroutes.h"
+#include "engine/meters/meters.h"
 #include "model/text.h"
 
 namespace laneway {
@@ -73,23 +74,61 @@ Reply render(const KvOps &ops, JsonValue outcomes, Form form)
     return reply;
 }
 
+std::string_view labelOf(const KvOp &op)
+{
+    constexpr std::array labels{"get", "getMany", "getPrefix", "put", "delete", "incr"};
+    return labels.at(std::size_t(op.kind));
+}
+
+/// `outcomes` is missing if the call failed, and an object if a precondition undid it.
+void count(Meters &meters, const KvOps &ops, JsonValue outcomes, Instant began)
+{
+    const auto duration = std::chrono::steady_clock::now() - began;
+    auto op = ops.ops().begin();
+    const auto countNext = [&](std::string_view result) {
+        meters.tally({Series::Family::KvOps, {labelOf(*op), result}});
+        meters.time({Series::Family::KvDuration, {labelOf(*op)}}, duration);
+        ++op;
+    };
+    for (const JsonValue outcome : outcomes.isArray() ? outcomes : JsonValue())
+        countNext(op->writes() && !outcome["reason"].isAbsent() ? "rejected" : "applied");
+    while (op != ops.ops().end())
+        countNext(outcomes.isMissing() ? "error" : "rejected");
+}
+
 QCoro::Task<Reply> run(const Call &call, const KvOps &ops, Form form)
 {
-    if (const auto wait = throttle(call, ops.writes() ? CallKind::Write : CallKind::Read))
+    Meters &meters = call.engine.meters();
+    const auto countRefusal = [&](std::string_view reason) {
+        if (!ops.writes())
+            meters.tally({Series::Family::KvReadsRejected, {reason}});
+    };
+    if (const auto wait = throttle(call, ops.writes() ? CallKind::Write : CallKind::Read)) {
+        countRefusal("rate_limited");
         co_return tryLater(refusal(429, "rate_limited", "too many key/value calls"), *wait);
+    }
 
+    const Instant began = std::chrono::steady_clock::now();
     const Records records = ops.records();
     const Result<Rows> rows = co_await call.engine.messagePool().query(
         "SELECT laneway.call_kv($1, $2)", call.tenant, records);
-    if (!rows)
+    if (!rows) {
+        count(meters, ops, JsonValue(), began);
         co_return failure(rows.error());
+    }
     const Field answer = (*rows)[0][0];
-    if (answer.isNull())
+    if (answer.isNull()) {
+        countRefusal("disabled");
         co_return tryLater(refusal(503, "kv_disabled", "an operator has paused key/value"), 1s);
+    }
     const Result<JsonDocument> outcomes = JsonDocument::parse(answer.text());
     if (!outcomes)
         co_return failure(Error::internal(outcomes.error().message));
-    co_return render(ops, outcomes->root(), form);
+    Reply reply = render(ops, outcomes->root(), form);
+    count(meters, ops, outcomes->root(), began);
+    meters.tally({Series::Family::KvBytes, {"in"}}, std::ssize(call.request.body));
+    meters.tally({Series::Family::KvBytes, {"out"}}, std::ssize(reply.body));
+    co_return reply;
 }
 
 QCoro::Task<Result<Reply>> runList(const Call &call)

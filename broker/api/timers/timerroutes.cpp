@@ -3,6 +3,7 @@
 #include "api/routes.h"
 #include "api/state/ratelimit.h"
 #include "api/timers/timerops.h"
+#include "engine/meters/meters.h"
 #include "engine/movers/movers.h"
 #include "model/limits.h"
 #include "model/text.h"
@@ -60,17 +61,32 @@ QCoro::Task<> announce(Engine &engine, std::chrono::milliseconds delay)
         static_cast<void>(co_await engine.messagePool().query("NOTIFY laneway_due"));
 }
 
+std::string_view refusalLabel(const TimerFault &fault)
+{
+    if (fault.code == "timer_horizon_exceeded")
+        return "horizon";
+    return fault.code == "payload_too_large" ? "payload_too_large" : "shape";
+}
+
 QCoro::Task<Result<Reply>> change(const Call &call)
 {
+    const auto countRefusal = [&](std::string_view reason) {
+        call.engine.meters().tally({Series::Family::TimersRejected, {reason}});
+    };
     const Result<JsonDocument> body = parseBody(call);
-    if (!body)
+    if (!body) {
+        countRefusal("shape");
         co_return failure(TimerFault{.reason = "timers_bad_body", .detail = body.error().message});
+    }
     const JsonValue root = body->root();
     TimerOps ops;
     if (const auto fault =
-            ops.read(root.isObject() ? root["operations"] : root, call.engine.options()))
+            ops.read(root.isObject() ? root["operations"] : root, call.engine.options())) {
+        countRefusal(refusalLabel(*fault));
         co_return failure(*fault);
+    }
     if (const auto wait = ops.shortestDelay() ? throttle(call, CallKind::Write) : std::nullopt) {
+        countRefusal("rate_limited");
         Reply reply = failure(TimerFault{
             .status = 429, .code = "rate_limited", .detail = "too many key/value and timer calls"});
         reply.headers.emplace_back("Retry-After", std::to_string(wait->count()));
@@ -78,10 +94,13 @@ QCoro::Task<Result<Reply>> change(const Call &call)
     }
 
     const Result<Rows> rows = co_await apply(call, ops);
-    if (!rows)
+    if (!rows) {
+        countRefusal(rows.error().kind == Error::Kind::Invalid ? "shape" : "unavailable");
         co_return failure(rows.error());
+    }
     const Field results = (*rows)[0][0];
     if (results.isNull()) {
+        countRefusal("disabled");
         co_return failure(TimerFault{.status = 503,
                                      .code = "timers_disabled",
                                      .detail = "an operator has paused the scheduling of timers"});
