@@ -1,4 +1,5 @@
 #include "api/admin/adminreply.h"
+#include "api/admin/auditentry.h"
 #include "api/input.h"
 #include "api/monitoring/monitoringroutes.h"
 
@@ -38,7 +39,10 @@ QCoro::Task<Result<Reply>> setPopMaintenance(const Call &call)
         body ? Fields(input, body->root()).flag("enabled") : std::nullopt;
     if (!isOn)
         co_return Error::invalid("enabled (boolean) is required");
-    Statement statement("SELECT laneway.set_switch('popMaintenance', $1)", *isOn);
+    const char *summary = *isOn ? "Turned pop maintenance on" : "Turned pop maintenance off";
+    Statement statement(
+        "SELECT laneway.audit_announced($2) FROM laneway.set_switch('popMaintenance', $1)", *isOn,
+        auditEntry(call, {"setSwitch", summary}));
     const Result<Rows> changed = co_await applyChange(call.engine, std::move(statement));
     if (!changed)
         co_return changed.error();
