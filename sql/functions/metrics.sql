@@ -121,7 +121,8 @@ $$;
 CREATE OR REPLACE FUNCTION laneway.finding_series()
 RETURNS TABLE (family text, help text, labels text[], value float8) LANGUAGE sql STABLE AS $$
     WITH findings AS (
-        SELECT t.tenant, f.kind, f.severity, coalesce(f.queue, '') AS queue, coalesce(f.group_name, '') AS group_name
+        SELECT t.tenant, f.kind, f.severity::text, coalesce(f.queue, '') AS queue,
+               coalesce(f.group_name, '') AS group_name
         FROM (SELECT tenant FROM laneway.queues UNION SELECT '00000000-0000-0000-0000-000000000001') t,
              laneway.current_findings(t.tenant) f
         WHERE f.snoozed_until IS NULL

@@ -142,7 +142,9 @@ private slots:
                                "now() - interval '2 hours', 9, 9, 0, 1)::laneway.gauge_reading])",
                                {unknownUuid, lag});
         };
-        QCOMPARE(store("50") + store("5") + store("5"), "ttf");
+        QCOMPARE(store("50"), "t");
+        QCOMPARE(store("5"), "t");
+        QCOMPARE(store("5"), "f");
         session.run("UPDATE laneway.gauge_history SET bucket = bucket - interval '1 hour' "
                     "WHERE tenant = $1",
                     {unknownUuid});
