@@ -9,6 +9,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(CompilerSettings)
 include(Libraries)
 include(Python)
+include(WebConsole)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network HttpServer)
 find_package(QCoro6 REQUIRED COMPONENTS Coro Core)

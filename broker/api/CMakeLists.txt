@@ -1,5 +1,5 @@
 laneway_library(api
-    SOURCES broker.cpp input.cpp openapiroutes.cpp router.cpp statusroutes.cpp
+    SOURCES broker.cpp consoleroutes.cpp input.cpp openapiroutes.cpp router.cpp statusroutes.cpp
             messages/ackitem.cpp messages/ackroutes.cpp messages/configureroutes.cpp
             messages/envelopeinput.cpp messages/poproutes.cpp messages/pushitems.cpp messages/pushroutes.cpp
             messages/transactionroutes.cpp
@@ -15,6 +15,8 @@ add_custom_command(OUTPUT "${openapi_json}" DEPENDS "${openapi_yaml}" "${convert
 set_source_files_properties("${openapi_yaml}" PROPERTIES QT_RESOURCE_ALIAS openapi.yaml)
 set_source_files_properties("${openapi_json}" PROPERTIES QT_RESOURCE_ALIAS openapi.json)
 qt_add_resources(laneway_api openapi PREFIX /api FILES "${openapi_yaml}" "${openapi_json}")
+
+laneway_embed_console(laneway_api)
 
 add_subdirectory(admin)
 add_subdirectory(control)

@@ -30,6 +30,7 @@ Routes allRoutes()
     addMetricsRoutes(routes);
     addSystemRoutes(routes);
     addStatusRoutes(routes);
+    addConsoleRoutes(routes);
     return routes;
 }
 

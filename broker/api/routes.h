@@ -6,6 +6,8 @@ namespace laneway {
 
 /// Each adds the routes of one resource.
 void addStatusRoutes(Routes &routes);
+/// The web console's page and files.
+void addConsoleRoutes(Routes &routes);
 void addPushRoutes(Routes &routes);
 void addPopRoutes(Routes &routes);
 void addAckRoutes(Routes &routes);

@@ -36,7 +36,6 @@ void addStatusRoutes(Routes &routes)
 {
     routes.push_back({"GET", "/health", Access::Public, health});
     routes.push_back({"GET", "/status", Access::ReadOnly, status});
-    routes.push_back({"GET", "/", Access::ReadOnly, status});
 }
 
 } // namespace laneway

@@ -1,0 +1,181 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import uPlot from 'uplot';
+import { type Live, useLive } from '../api/live';
+import { slowMs } from '../api/poll';
+import type { History } from '../api/types';
+import { amount, bytes, duration, number, rate, tick } from '../model/format';
+import { amend, useParameters } from '../model/place';
+import { useStore } from '../model/store';
+import { fullTime, wallTime, type Zone } from '../model/time';
+import { isDark, zone } from '../shell/preferences';
+import { CardHead, Choices } from './basics';
+import { useWidth } from './size';
+
+const height = 132;
+const ranges: [string, string][] = [
+  ['15m', '15 min'],
+  ['1h', '1 h'],
+  ['6h', '6 h'],
+  ['24h', '24 h'],
+  ['7d', '7 d'],
+  ['30d', '30 d'],
+];
+const usualRange = '15m';
+
+interface Line {
+  series: keyof History['series'];
+  label: string;
+  /** A colour of the theme. */
+  colour: string;
+  isDashed?: boolean;
+}
+
+interface Subject {
+  title: string;
+  lines: Line[];
+  value: (value: number | null | undefined) => string;
+  axis: (value: number) => string;
+}
+
+function single(title: string, series: Line['series'], rest: Partial<Subject> = {}): Subject {
+  const colour = series === 'deadLetters' ? 'critical' : 'accent';
+  return { title, lines: [{ series, label: title, colour }], value: number, axis: tick, ...rest };
+}
+
+const subjects = {
+  rates: {
+    title: 'Messages a second',
+    lines: [
+      { series: 'pushed', label: 'In', colour: 'accent' },
+      { series: 'consumed', label: 'Out', colour: 'muted', isDashed: true },
+    ],
+    value: rate,
+    axis: (value) => (value < 10 ? amount(value) : tick(value)),
+  },
+  lag: single('Lag', 'lag'),
+  age: single('Oldest unread', 'lagSeconds', { value: duration, axis: duration }),
+  deadLetters: single('Dead letters', 'deadLetters'),
+  bytes: single('Stored', 'bytes', { value: bytes, axis: bytes }),
+} satisfies Record<string, Subject>;
+
+function options(subject: Subject, shownZone: Zone, width: number): uPlot.Options {
+  const style = getComputedStyle(document.documentElement);
+  const token = (name: string) => style.getPropertyValue(`--${name}`).trim();
+  const axis = { stroke: token('muted'), font: `11px ${token('sans')}`, ticks: { show: false } };
+  const timeLabel = (seconds: number, step: number) =>
+    wallTime(seconds * 1000, shownZone).slice(...(step < 86400 ? [11, 16] : [5, 10]));
+  return {
+    width,
+    height,
+    padding: [8, 16, 0, 0],
+    legend: { show: false },
+    cursor: { y: false, drag: { x: false }, sync: { key: 'history' } },
+    tzDate: (seconds) => {
+      const date = new Date(seconds * 1000);
+      return shownZone === 'utc' ? uPlot.tzDate(date, 'Etc/UTC') : date;
+    },
+    scales: { y: { range: (_, __, most) => [0, Math.max((most ?? 0) * 1.08, 2)] } },
+    axes: [
+      {
+        ...axis,
+        size: 24,
+        space: 64,
+        grid: { show: false },
+        values: (_, times, __, ___, step) => times.map((time) => timeLabel(time, step)),
+      },
+      {
+        ...axis,
+        size: 52,
+        space: 34,
+        grid: { stroke: token('border'), width: 1 },
+        values: (_, values) => values.map(subject.axis),
+      },
+    ],
+    series: [
+      {},
+      ...subject.lines.map((line) => ({
+        stroke: token(line.colour),
+        fill: line.isDashed ? undefined : `${token(line.colour)}14`,
+        width: 1.5,
+        dash: line.isDashed ? [4, 3] : undefined,
+        points: { show: false },
+      })),
+    ],
+  };
+}
+
+function Chart({ subject, history }: { subject: Subject; history: Live<History> }) {
+  const box = useRef<HTMLDivElement>(null);
+  const [plot, setPlot] = useState<uPlot>();
+  const [pointed, setPointed] = useState<number | null>();
+  const width = useWidth(box);
+  const shownZone = useStore(zone);
+  const dark = useStore(isDark);
+  const { data, error } = history;
+  const valuesOf = (line: Line) => data?.series[line.series] ?? [];
+  const hasPoints = subject.lines.some((line) => valuesOf(line).some((value) => value !== null));
+
+  useEffect(() => {
+    if (!box.current || !hasPoints || width === 0) return;
+    const hooks = { setCursor: [(self: uPlot) => setPointed(self.cursor.idx)] };
+    const made = new uPlot({ ...options(subject, shownZone, width), hooks }, [], box.current);
+    setPlot(made);
+    return () => made.destroy();
+  }, [subject, shownZone, dark, hasPoints, width]);
+  useEffect(() => {
+    if (data && hasPoints) plot?.setData([data.times, ...subject.lines.map(valuesOf)]);
+  }, [plot, data]);
+
+  const pointedTime = pointed == null ? undefined : data?.times[pointed];
+  const reading = (line: Line) =>
+    pointed == null ? valuesOf(line).findLast((value) => value !== null) : valuesOf(line)[pointed];
+  const legend = subject.lines.map((line) => (
+    <span key={line.series} class={`key-line key-${line.colour}`}>
+      {subject.lines.length > 1 && `${line.label} `}
+      <b>{subject.value(reading(line))}</b>
+    </span>
+  ));
+  return (
+    <div class="chart">
+      <header>
+        <h3>{pointedTime ? fullTime(pointedTime * 1000, shownZone) : subject.title}</h3>
+        <span class="legend">{legend}</span>
+      </header>
+      <div class="plot" style={{ height: `${height}px` }}>
+        <div ref={box} role="img" aria-label={`${subject.title} over time`} />
+        {!hasPoints && <p>{data ? 'Nothing measured yet' : (error?.message ?? 'Loading…')}</p>}
+      </div>
+    </div>
+  );
+}
+
+interface ChartsProps {
+  show: (keyof typeof subjects)[];
+  queue?: string;
+  group?: string;
+}
+
+/** The history of the cell, a queue or a group, over the range that the place names. */
+export function Charts({ show, queue, group }: ChartsProps) {
+  const range = useParameters().range ?? usualRange;
+  const history = useLive('history', { range, queue, group }, slowMs);
+  const picker = (
+    <Choices
+      label="Time range"
+      look="plain"
+      value={range}
+      choices={ranges}
+      onChange={(chosen) => amend({ range: chosen === usualRange ? undefined : chosen }, true)}
+    />
+  );
+  return (
+    <section class="card">
+      <CardHead title="History" tools={picker} />
+      <div class="charts">
+        {show.map((name) => (
+          <Chart key={name} subject={subjects[name]} history={history} />
+        ))}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,180 @@
+import { useEffect, useState } from 'preact/hooks';
+import { ActionButton, FixButton } from '../actions/open';
+import { RunningOperations } from '../actions/receipt';
+import { useList } from '../api/list';
+import { me, summary } from '../api/session';
+import type { Finding, Summary } from '../api/types';
+import { Ago, Button, CardHead, Choices, classes, Icon, Tile, Time } from '../controls/basics';
+import { Charts } from '../controls/chart';
+import { Empty, Pending } from '../controls/states';
+import { bytes, count, duration, number, rate, words } from '../model/format';
+import { amend, amended, useParameters } from '../model/place';
+import { useStore } from '../model/store';
+import { ThresholdsPanel } from '../panels/thresholds';
+import { Page } from '../shell/page';
+import { DemoButton, Welcome } from './welcome';
+
+/** How many findings show until all are asked for. */
+const firstFindings = 5;
+
+function FindingRow({ finding, isGone }: { finding: Finding; isGone: boolean }) {
+  const { id, severity, since, snoozedUntil } = finding;
+  const snooze = { action: 'snooze', findingId: id } as const;
+  return (
+    <li class={classes('finding', isGone && 'gone')}>
+      <span class={severity} role="img" aria-label={words(severity)}>
+        <Icon name={severity} />
+      </span>
+      <div>
+        <p>
+          <a href={`#${finding.place}`}>{finding.title}</a>{' '}
+          <span class="muted since">
+            {snoozedUntil ? (
+              <>
+                snoozed until <Time at={snoozedUntil} />
+              </>
+            ) : (
+              since && <Ago at={since} />
+            )}
+          </span>
+        </p>
+        <p>
+          {finding.cause} <span class="muted">{finding.suggestion}</span>
+        </p>
+      </div>
+      <div class="buttons">
+        <FixButton fix={finding.fix} />
+        {snoozedUntil ? (
+          <ActionButton look="quiet" label="Wake" request={{ ...snooze, until: null }} />
+        ) : (
+          <ActionButton look="quiet" request={snooze} />
+        )}
+      </div>
+    </li>
+  );
+}
+
+function Findings() {
+  const { snoozed, all } = useParameters();
+  const { state, feed } = useList('findings', { snoozed }, (finding) => finding.id);
+  const [isHeld, setHeld] = useState(false);
+  useEffect(() => {
+    feed.isHeld = isHeld || state.items.length > 100;
+  });
+  const shown = all ? state.items : state.items.slice(0, firstFindings);
+  const more = (state.latest?.total ?? state.items.length) - shown.length;
+  const tools = (
+    <>
+      <Choices
+        label="Findings to show"
+        look="plain"
+        value={snoozed}
+        choices={[
+          [undefined, 'Open'],
+          ['true', 'Snoozed'],
+        ]}
+        onChange={(value) => amend({ snoozed: value })}
+      />
+      <a class="button quiet" href={amended({ thresholds: true })}>
+        Thresholds
+      </a>
+    </>
+  );
+  return (
+    <section class="card">
+      <CardHead title="Findings" tools={tools} />
+      {shown.length > 0 ? (
+        <ul
+          aria-label="Findings"
+          onPointerEnter={() => setHeld(true)}
+          onPointerLeave={() => setHeld(false)}
+          onFocusIn={() => setHeld(true)}
+          onFocusOut={(event) => setHeld(event.currentTarget.matches(':hover'))}
+        >
+          {shown.map((finding) => (
+            <FindingRow key={finding.id} finding={finding} isGone={state.gone.has(finding.id)} />
+          ))}
+        </ul>
+      ) : state.latest ? (
+        <Empty icon="ok" title={snoozed ? 'Nothing is snoozed' : 'Nothing needs attention'}>
+          {!snoozed && 'Lag, stuck partitions, dead letters and the database are being watched.'}
+        </Empty>
+      ) : (
+        <Pending error={state.error} />
+      )}
+      {more > 0 && (!all || state.hasMore) && (
+        <footer class="card-foot">
+          <Button look="quiet" onClick={() => (all ? feed.loadMore() : amend({ all: true }))}>
+            Show {number(more)} more
+          </Button>
+        </footer>
+      )}
+    </section>
+  );
+}
+
+function Figures({ state }: { state?: Summary }) {
+  const { rates } = state ?? {};
+  const isArriving = !!rates?.deadLettered;
+  return (
+    <div class="tiles">
+      <Tile
+        label="In"
+        value={rate(rates?.pushed)}
+        note={`${bytes(rates?.bytesIn)} a second`}
+        href="#/queues?sort=pushed"
+      />
+      <Tile
+        label="Out"
+        value={rate(rates?.consumed)}
+        note={count(state?.leases, 'lease')}
+        href="#/leases"
+      />
+      <Tile
+        label="Lag"
+        value={number(state?.lag)}
+        note={`oldest ${duration(state?.lagSeconds)}`}
+        href="#/groups"
+      />
+      <Tile
+        label="Dead letters"
+        value={number(state?.deadLetters)}
+        note={rates?.deadLettered === 0 ? 'none arriving' : `${rate(rates?.deadLettered)} arriving`}
+        tone={isArriving && 'critical'}
+        href="#/dead-letters"
+      />
+    </div>
+  );
+}
+
+export function OverviewPage() {
+  const state = useStore(summary);
+  const isDemo = useStore(me)?.demo === 'running';
+  const isEmpty = state?.queues === 0 && state.database.up;
+  const hasFindings = Object.values(state?.findings ?? {}).some(Boolean);
+  const holdings = state && [
+    count(state.queues, 'queue'),
+    count(state.partitions, 'partition'),
+    count(state.messages, 'message'),
+    bytes(state.bytes),
+  ];
+  return (
+    <Page
+      crumbs={[['Overview']]}
+      lead={!isEmpty && <span class="muted">{holdings?.join(' · ') ?? 'Loading…'}</span>}
+      actions={isDemo && !isEmpty && <DemoButton />}
+      panel={useParameters().thresholds && <ThresholdsPanel />}
+    >
+      {(!isEmpty || hasFindings) && <Findings />}
+      {isEmpty ? (
+        <Welcome />
+      ) : (
+        <>
+          <RunningOperations />
+          <Figures state={state} />
+          <Charts show={['rates', 'lag', 'deadLetters']} />
+        </>
+      )}
+    </Page>
+  );
+}

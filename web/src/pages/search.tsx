@@ -1,0 +1,52 @@
+import { Icon } from '../controls/basics';
+import { Filters, SearchFilter } from '../controls/filters';
+import { Empty } from '../controls/states';
+import { Table } from '../controls/table';
+import { words } from '../model/format';
+import { useParameters } from '../model/place';
+import { Page } from '../shell/page';
+import { hitIcons, useSearch } from '../shell/palette';
+
+export function SearchPage() {
+  const q = useParameters().q?.trim();
+  const rows = useSearch(q);
+  return (
+    <Page crumbs={[['Search']]}>
+      <Filters>
+        <SearchFilter name="q" label="A partition, queue, group, transaction id or message id" />
+      </Filters>
+      {q && (
+        <Table
+          label="Results"
+          noun="result"
+          rows={rows}
+          href={(hit) => `#${hit.place}`}
+          columns={[
+            {
+              title: 'Name',
+              cell: (hit) => <b title={hit.title}>{hit.title}</b>,
+              width: 160,
+              grow: 2,
+            },
+            {
+              title: 'Kind',
+              cell: (hit) => (
+                <span class="muted">
+                  <Icon name={hitIcons[hit.kind]} /> {words(hit.kind)}
+                </span>
+              ),
+              width: 130,
+              drop: 1,
+            },
+            { title: 'Where', cell: (hit) => hit.detail, width: 160, grow: 3 },
+          ]}
+          empty={
+            <Empty icon="search" title="Nothing has that name or id">
+              To look inside payloads, choose a queue under <a href="#/messages">Messages</a>.
+            </Empty>
+          }
+        />
+      )}
+    </Page>
+  );
+}
