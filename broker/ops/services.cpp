@@ -1,6 +1,7 @@
 #include "ops/demoswitch.h"
 #include "ops/operations/runner.h"
 #include "ops/ops.h"
+#include "ops/survey/survey.h"
 
 namespace laneway {
 
@@ -8,6 +9,7 @@ void Ops::addServices()
 {
     add<DemoSwitch>();
     add<OperationRunner>();
+    add<Survey>();
 }
 
 } // namespace laneway

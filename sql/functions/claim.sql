@@ -151,6 +151,7 @@ BEGIN
             lease_expires_at = CASE WHEN w.lease_id IS NOT NULL THEN w.until END,
             delivery_counts = coalesce(w.delivery_counts, ARRAY[w.end_offset, 1]),
             failures = CASE WHEN w.lease_id IS NULL THEN 0 ELSE c.failures END,
+            expiries = CASE WHEN c.lease_id IS NULL THEN 0 ELSE c.expiries + 1 END,
             fenced = false
         FROM unnest(v_outcomes) w
         WHERE c.ctid = w.tid AND w.verdict = c_done

@@ -1,0 +1,66 @@
+-- What each option of a queue means. `p_defaults` comes from broker/model/queueoptions.h, which
+-- defines them.
+CREATE OR REPLACE FUNCTION laneway.ops_queue_options(p_defaults jsonb)
+RETURNS json LANGUAGE sql STABLE AS $$
+    SELECT json_build_object('items', json_agg(json_build_object(
+        'name', name, 'label', label, 'help', help, 'section', section,
+        'kind', CASE jsonb_typeof(p_defaults -> name) WHEN 'boolean' THEN 'boolean' WHEN 'string' THEN 'choice'
+                                                      ELSE 'integer' END,
+        'unit', unit, 'default', p_defaults -> name,
+        'choices', CASE name WHEN 'onExhausted' THEN ARRAY['deadLetter', 'hold'] END)))
+    FROM (VALUES
+        ('Delivery', 'leaseTime', 'Lease time', 'seconds',
+         'How long a worker has to ack a batch before another worker is given it.'),
+        ('Delivery', 'delayedProcessing', 'Delay', 'seconds',
+         'How long every message waits before it may be delivered.'),
+        ('Delivery', 'windowBuffer', 'Gathering window', 'seconds',
+         'How long a partition gathers messages before it delivers them together.'),
+        ('Delivery', 'minPopWaitTime', 'Batch fill time', 'ms',
+         'How long a waiting pop lets a short batch fill, up to 60,000.'),
+        ('Delivery', 'priority', 'Priority', NULL,
+         'A pop by namespace or task prefers the queue with the higher priority.'),
+        ('Retries', 'retryLimit', 'Retry limit', 'retries',
+         'How many failed acks of a message are retried. The next one exhausts it.'),
+        ('Retries', 'retryBackoffMs', 'First backoff', 'ms',
+         'How long a partition waits after a first failure. 0 retries at once.'),
+        ('Retries', 'retryBackoffMultiplier', 'Backoff multiplier', 'times',
+         'How much longer each further wait is, from 1 to 100.'),
+        ('Retries', 'retryBackoffMaxMs', 'Longest backoff', 'ms', 'No wait between retries is longer.'),
+        ('Retries', 'maxDeliveries', 'Most deliveries', 'deliveries',
+         'Exhausts a message that was delivered this often, expired leases included, which ends a crash '
+         'loop. 0 is no limit.'),
+        ('Retries', 'onExhausted', 'When exhausted', NULL,
+         'Whether the message becomes a dead letter, or holds its partition until someone releases it.'),
+        ('Dead letters', 'deadLetterQueue', 'Keep dead letters', NULL,
+         'An exhausted message is dropped only if this and the next option are both off.'),
+        ('Dead letters', 'dlqAfterMaxRetries', 'Dead-letter after the last retry', NULL,
+         'Has the same effect as keeping dead letters. Either one is enough.'),
+        ('Dead letters', 'deadLetterExpired', 'Dead-letter expired messages', NULL,
+         'Whether a message that outlives its time to live becomes a dead letter.'),
+        ('Dead letters', 'deadLetterRetentionSeconds', 'Keep dead letters for', 'seconds',
+         'Deletes dead letters of this age. 0 keeps them.'),
+        ('Shovel', 'shovelIntervalSeconds', 'Redrive every', 'seconds',
+         'How often the queue redrives its dead letters by itself. 0 is never.'),
+        ('Shovel', 'shovelRatePerSecond', 'Redrive rate', 'a second', 'How fast the shovel redrives.'),
+        ('Shovel', 'shovelMaxRedrives', 'Most redrives', 'redrives',
+         'The shovel leaves a dead letter that it has redriven this often.'),
+        ('Retention', 'retentionEnabled', 'Retention', NULL, 'Turns on the next two options.'),
+        ('Retention', 'retentionSeconds', 'Keep any message for', 'seconds',
+         'Deletes messages of this age, read or not. 0 is no limit.'),
+        ('Retention', 'completedRetentionSeconds', 'Keep consumed messages for', 'seconds',
+         'Deletes messages of this age that every group has finished. 0 is no limit.'),
+        ('Retention', 'maxWaitTimeSeconds', 'Longest wait', 'seconds',
+         'Deletes messages of this age even if they are leased, and even with retention off. 0 is no limit.'),
+        ('Retention', 'traceRetentionSeconds', 'Keep traces for', 'seconds',
+         'Deletes traces of this age. 0 keeps them.'),
+        ('Deduplication', 'dedupWindowSeconds', 'Dedup window', 'seconds',
+         'How long a partition refuses a repeated transaction id. 0 turns deduplication off.'),
+        ('Deduplication', 'dedupByContent', 'Deduplicate by content', NULL,
+         'Whether the payload stands in for a missing transaction id.'),
+        ('Compatibility', 'encryptionEnabled', 'Encryption', NULL,
+         'Has no effect: payloads are stored unencrypted.'),
+        ('Compatibility', 'retryDelay', 'Retry delay', 'ms', 'Has no effect. The first backoff delays retries.'),
+        ('Compatibility', 'maxSize', 'Maximum size', 'messages', 'Has no effect.'),
+        ('Compatibility', 'ttl', 'Time to live', 'seconds', 'Has no effect. A push item takes ttlSeconds.')
+    ) catalogue (section, name, label, unit, help)
+$$;
