@@ -25,6 +25,12 @@ CREATE OR REPLACE FUNCTION laneway.gauges_before(
     ORDER BY bucket DESC LIMIT 1
 $$;
 
+-- Seconds that the oldest message has waited. Where the lag moves, that is as of the last reading.
+CREATE OR REPLACE FUNCTION laneway.lag_age(k laneway.gauges) RETURNS float8 LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN k.lag IS NOT NULL THEN greatest(date_part(
+        'epoch', CASE WHEN k.is_standing THEN now() ELSE k.changed_at END - k.waiting_since), 0) END
+$$;
+
 -- When a subject came to be.
 CREATE OR REPLACE FUNCTION laneway.subject_since(p_queue_id bigint, p_group_id bigint)
 RETURNS timestamptz LANGUAGE plpgsql STABLE AS $$

@@ -96,9 +96,7 @@ RETURNS TABLE (family text, help text, labels text[], value float8) LANGUAGE sql
                        ) subject (group_id, labels)
     LEFT JOIN laneway.gauges k ON k.queue_id = q.id AND k.group_id = subject.group_id
     LEFT JOIN LATERAL laneway.traffic_of(q.tenant, q.id, subject.group_id, 0, '-infinity', 'infinity') t ON true,
-    LATERAL (SELECT CASE WHEN k.lag IS NOT NULL THEN laneway.rounded(greatest(date_part(
-                 'epoch', CASE WHEN k.is_standing THEN now() ELSE k.changed_at END - k.waiting_since), 0))
-             END AS lag_s) age,
+    LATERAL (SELECT laneway.rounded(laneway.lag_age(k)) AS lag_s) age,
     LATERAL (VALUES
         (true, 'laneway_queue_messages', 'Messages retained, consumed or not.', k.messages::float8),
         (true, 'laneway_queue_bytes', 'Bytes stored.', k.bytes),

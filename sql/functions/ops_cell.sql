@@ -57,8 +57,7 @@ RETURNS TABLE (words text, pinned_by text) LANGUAGE sql STABLE AS $$
                     'after ' || laneway.duration_text(any_s) || ', read or not') END,
            (SELECT g.name FROM laneway.groups g
             JOIN laneway.gauges k ON k.queue_id = g.queue_id AND k.group_id = g.id
-            WHERE g.queue_id = q.id AND k.is_standing
-              AND k.waiting_since < now() - make_interval(secs => completed_s)
+            WHERE g.queue_id = q.id AND laneway.lag_age(k) > completed_s
             ORDER BY k.waiting_since, g.name LIMIT 1)
     FROM (SELECT least(CASE WHEN enabled THEN nullif(greatest((q.options -> 'retentionSeconds')::int, 0), 0) END,
                        nullif(greatest((q.options -> 'maxWaitTimeSeconds')::int, 0), 0)) AS any_s,

@@ -3,7 +3,7 @@
 CREATE OR REPLACE FUNCTION laneway.ops_history(p_tenant uuid, p_query jsonb)
 RETURNS json LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
 DECLARE
-    v_until CONSTANT timestamptz := laneway.recorded_until();
+    v_until timestamptz := laneway.recorded_until();
     q laneway.queues;
     v_queue_id bigint := 0;
     v_group_id bigint := 0;
@@ -28,6 +28,10 @@ BEGIN
     FROM (VALUES ('15m', 900, 1, 1), ('1h', 60, 60, 60), ('6h', 360, 60, 60), ('24h', 288, 300, 60),
                  ('7d', 168, 3600, 3600), ('30d', 720, 3600, 3600)) ranges (name, points, step_s, stored_s)
     WHERE name = coalesce(p_query ->> 'range', '15m');
+    -- The current minute or hour already holds the second that has just ended.
+    IF v_stored_s > 1 THEN
+        v_until := laneway.bucket_of(now(), 1);
+    END IF;
     v_step := make_interval(secs => v_step_s);
     v_last := laneway.bucket_of(v_until - interval '1 s', v_step_s);
     v_first := v_last - (v_points - 1) * v_step;
