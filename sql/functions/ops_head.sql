@@ -215,7 +215,7 @@ BEGIN
     o.summary := format('Delivery goes on from offset %s, with all its retries.', c.next_offset);
     o.effects := laneway.effect('lag', 'Messages waiting', laneway.group_lag(p, o.group_name, c.next_offset));
     o.warnings := laneway.pause_warnings(laneway.aimed_queue(o), laneway.aimed_group(o), p);
-    IF c.failures > 0 OR laneway.deliveries_of(c.delivery_counts, c.next_offset) > 1 THEN
+    IF position('Held by ' IN c.last_error) IS DISTINCT FROM 1 THEN
         o.warnings := o.warnings || laneway.warning(
             'This message has failed before. Unless the cause is fixed, it will again.',
             'Dead-letter it instead', o.request || '{"action": "deadLetterHead"}');

@@ -260,6 +260,14 @@ DECLARE
     v_id uuid;
     v_deleted int;
 BEGIN
+    -- A form previews at every change, and the set of a large queue takes megabytes.
+    UPDATE laneway.operations SET expires_at = now() - interval '1 min', items_expire_at = now() - interval '1 min'
+    WHERE state = 'previewed' AND id = ANY (ARRAY(
+        SELECT id FROM laneway.operations o
+        WHERE expires_at > now() AND state = 'previewed'
+          AND EXISTS (SELECT FROM laneway.operation_items WHERE operation_id = o.id AND chunk >= 100)
+        ORDER BY expires_at DESC OFFSET 20));
+
     FOR v_id IN
         SELECT id FROM laneway.operations WHERE items_expire_at < now() FOR NO KEY UPDATE SKIP LOCKED
     LOOP
