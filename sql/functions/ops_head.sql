@@ -51,11 +51,13 @@ DECLARE
 BEGIN
     SELECT * INTO g FROM laneway.groups WHERE id = c.group_id;
     INSERT INTO laneway.dead_letters (queue_id, partition_id, group_name, message_offset, pushed_at,
-                                      failures, deliveries, redrives, worker, id_hash, signature, error, body)
+                                      failures, deliveries, redrives, worker, id_hash, signature, error, body,
+                                      original_offset, redriven_by)
     SELECT g.queue_id, c.partition_id, g.name, c.next_offset, (p_facts ->> 'pushedAt')::timestamptz, c.failures,
            laneway.deliveries_of(c.delivery_counts, c.next_offset), (p_facts -> 'redrives')::int,
            (SELECT worker FROM laneway.leases WHERE id = c.lease_id), decode(p_facts ->> 'idHash', 'hex'),
-           p_facts ->> 'signature', decode(p_facts ->> 'error', 'hex'), p_body
+           p_facts ->> 'signature', decode(p_facts ->> 'error', 'hex'), p_body,
+           (p_facts -> 'originalOffset')::bigint, (p_facts ->> 'redrivenBy')::uuid
     WHERE p_body IS NOT NULL;
 
     UPDATE laneway.cursors

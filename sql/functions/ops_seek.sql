@@ -130,11 +130,24 @@ RETURNS jsonb LANGUAGE sql IMMUTABLE AS $$
         || laneway.effect('leasesRevoked', 'Leases revoked', (p_counts -> 'leases')::numeric)
 $$;
 
+-- How long a group needs for `p_lag` messages beside those that keep coming, at the rate of its best
+-- ten seconds in the last quarter hour. Null if that rate would not be enough.
+CREATE OR REPLACE FUNCTION laneway.catch_up_seconds(p_tenant uuid, g laneway.groups, p_lag bigint)
+RETURNS float8 LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN best > pushed THEN p_lag / (best - pushed) END
+    FROM laneway.rates(p_tenant, g.queue_id, g.id),
+         (SELECT max(consumed) / 10 AS best
+          FROM (SELECT sum(consumed)::float8 AS consumed
+                FROM laneway.traffic_of(p_tenant, g.queue_id, g.id, 1, now() - interval '15 min', now())
+                GROUP BY date_bin('10 s', bucket, 'epoch')) spans) recent
+$$;
+
 -- Puts plan_seek()'s counts into words. `p_where` is like "to the start".
 CREATE OR REPLACE FUNCTION laneway.describe_seek(INOUT o laneway.operations, g laneway.groups, p_where text)
 LANGUAGE plpgsql AS $$
 DECLARE
     p CONSTANT laneway.partitions := laneway.aimed_partition(o);
+    v_seconds float8;
     n record;
 BEGIN
     SELECT * INTO n FROM jsonb_to_record(o.plan -> 'previewed') AS (
@@ -150,6 +163,11 @@ BEGIN
         || CASE WHEN n.skipped > 0 THEN format(
                ' %s skipped.', laneway.count_text(n.skipped, 'message is', 'messages are')) ELSE '' END;
     o.effects := laneway.seek_effects(o.plan -> 'previewed') || laneway.effect('lag', 'Lag afterwards', n.lag);
+    IF n.again > 0 THEN
+        v_seconds := ceil(laneway.catch_up_seconds(o.tenant, g, n.lag));
+        o.effects := o.effects || laneway.effect('catchUpSeconds', 'Time to catch up', v_seconds::numeric,
+                                                 'about ' || laneway.duration_text(v_seconds));
+    END IF;
 
     IF n.short > 0 THEN
         o.warnings := o.warnings || laneway.warning(format(

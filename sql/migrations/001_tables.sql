@@ -152,7 +152,6 @@ CREATE TABLE laneway.cursors (
     lease_end bigint,
     lease_expires_at timestamptz,
     not_before timestamptz,
-    stop_offset bigint,
     -- Messages that it passed over because they had expired.
     expired bigint NOT NULL DEFAULT 0,
     -- An offset that is known to pass the group's filter.

@@ -3,6 +3,7 @@
 #include "model/envelope.h"
 #include "model/jsonwriter.h"
 #include "model/names.h"
+#include "model/origin.h"
 #include "model/text.h"
 #include "ops/storedmessage.h"
 
@@ -46,9 +47,14 @@ QCoro::Task<Result<HeadMessage>> readHead(TenantAccess access, CursorName cursor
         .field("redrives", Envelope::read(message->envelope).redrives)
         .field("error", hexOf(error))
         .field("signature", errorSignature(error));
+    if (const std::optional<Origin> origin = Origin::read(message->envelope)) {
+        facts.field("redrivenBy", origin->operationId);
+        if (origin->action == Origin::Action::Redrive)
+            facts.field("originalOffset", origin->offset);
+    }
     SegmentWriter copy;
     copy.add(message->view(), hash);
-    HeadMessage head{facts.endObject().take(), copy.finish().front()->body};
+    HeadMessage head{facts.endObject().take(), std::string(copy.finish().front()->readableBody())};
     co_return head;
 }
 

@@ -74,7 +74,7 @@ private slots:
         QCOMPARE(operation["done"], previewed["count"]);
 
         act(undo(operation));
-        QCOMPARE(preview(seek(Json::parse(inputs)))["effects"], previewed["effects"]);
+        QCOMPARE(preview(seek(Json::parse(inputs)))["summary"], previewed["summary"]);
         act(seek(Json::parse(inputs)));
         QTEST(drained("g"), "delivered");
         QCOMPARE(drained("h"), "b c d z");
@@ -108,6 +108,21 @@ private slots:
         a.postJson("consumer-groups/g/queues/" + queue + "/seek", object({{"toEnd", true}}));
         QCOMPARE(effect(act(seek(object({{"time", time}}))), "deliveredAgain"), partitions);
         QCOMPARE(b.popPartition(queue, "p2099", as("g")).ids(), "new");
+    }
+
+    void theTimeToCatchUpComesFromTheGroupsBestRate()
+    {
+        a.push(queue, "p", numberedIds("m", 100));
+        a.postJson("consumer-groups/g/queues/" + queue + "/seek", object({{"toEnd", true}}));
+        const Json start = seek(object({{"to", "start"}}));
+        VERIFY_FIELDS(preview(start)["effects"].find("name", "catchUpSeconds"), {"value", nullptr},
+                      {"text", "unknown"});
+        database.sql(R"(
+            INSERT INTO laneway.traffic (tenant, queue_id, group_id, bucket, step_s, consumed)
+            SELECT q.tenant, q.id, g.id, now() - interval '5 min', 1, 100000
+            FROM laneway.queues q JOIN laneway.groups g ON g.queue_id = q.id WHERE q.name = $1)",
+                     {queue});
+        QCOMPARE(effect(preview(start), "catchUpSeconds"), 1);
     }
 
     void whatArrivedAfterThePreviewIsNotSkipped()
