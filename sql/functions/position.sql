@@ -23,6 +23,7 @@ CREATE OR REPLACE FUNCTION laneway.cursor_position(
             THEN laneway.skip_foreign(p.id, g.name, greatest(p_cursor, p.tail))
         WHEN g.mode IS NULL THEN NULL
         WHEN g.start_at <= p.created_at AND p.addressed_end <= p.tail THEN p.tail
+        WHEN least(g.start_at, g.subscribed_at) > p.newest_at THEN p.head
         ELSE laneway.skip_foreign(p.id, g.name, laneway.offset_at(p,
             CASE WHEN p.created_at <= g.subscribed_at THEN least(g.start_at, g.subscribed_at)
                  ELSE g.start_at END))
