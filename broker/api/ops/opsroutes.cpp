@@ -2,16 +2,22 @@
 
 namespace laneway {
 
-void addDemoRoutes(Routes &routes);
-void addOperationRoutes(Routes &routes);
+void addCallerRoutes(Routes &routes);
 void addCellRoutes(Routes &routes);
+void addDemoRoutes(Routes &routes);
+void addListRoutes(Routes &routes);
+void addMessageRoutes(Routes &routes);
+void addOperationRoutes(Routes &routes);
 void addSurveyRoutes(Routes &routes);
 
 void addOpsRoutes(Routes &routes)
 {
-    addDemoRoutes(routes);
-    addOperationRoutes(routes);
+    addCallerRoutes(routes);
     addCellRoutes(routes);
+    addDemoRoutes(routes);
+    addListRoutes(routes);
+    addMessageRoutes(routes);
+    addOperationRoutes(routes);
     addSurveyRoutes(routes);
 }
 
