@@ -2,6 +2,8 @@
 
 #include "support/testmain.h"
 
+#include "support/testapplication.h"
+
 #include <QCoreApplication>
 #include <QFileInfo>
 #include <QTest>
@@ -30,7 +32,9 @@ bool registerSuite(const char *file, SuiteFactory factory) noexcept
 int main(int argc, char **argv)
 {
     using laneway::test::suites;
-    const QCoreApplication application(argc, argv);
+    const laneway::test::ApplicationFactory custom = laneway::test::applicationFactory;
+    const auto application =
+        custom ? custom(argc, argv) : std::make_unique<QCoreApplication>(argc, argv);
     QStringList arguments = QCoreApplication::arguments();
 
     if (arguments.size() == 1) {

@@ -1,0 +1,11 @@
+import QtQuick
+import Laneway
+
+// Opens the action panel. It is off, and says why, while the session may not write.
+Button {
+    // `action`, its target, and any fields to fill in.
+    property var request
+
+    whyNot: Session.whyNot
+    onClicked: Actions.open(request)
+}

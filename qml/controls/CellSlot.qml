@@ -1,0 +1,6 @@
+import QtQuick
+
+// Holds one TableCell, and gives it its row.
+Loader {
+    property var row
+}

@@ -1,0 +1,83 @@
+import QtQuick
+import QtQuick.Layouts
+import "../theme"
+
+// What opens at the right of the window: a page's detail, or an action.
+FocusScope {
+    id: root
+
+    property bool open: false
+    property string title
+    property string subtitle
+    default property alias content: body.content
+    // Buttons and the like, which stay in view under the content.
+    property alias footer: foot.data
+
+    // The user asks to close it.
+    signal closed
+
+    anchors.fill: parent
+    visible: open
+    Accessible.role: Accessible.Pane
+    Accessible.name: title
+
+    ColumnLayout {
+        anchors.fill: parent
+        spacing: 0
+
+        RowLayout {
+            Layout.fillHeight: false
+            Layout.leftMargin: 18
+            Layout.rightMargin: 10
+            Layout.topMargin: 14
+
+            ColumnLayout {
+                Layout.alignment: Qt.AlignTop
+                Layout.topMargin: 6
+                spacing: 2
+
+                Paragraph {
+                    text: Format.oneLine(root.title)
+                    strong: true
+                    font.pixelSize: Theme.textHeading
+                    maximumLineCount: 3
+                }
+                Paragraph {
+                    text: root.subtitle
+                    tone: "muted"
+                    maximumLineCount: 3
+                }
+            }
+            Button {
+                Layout.alignment: Qt.AlignTop
+                kind: "quiet"
+                iconName: "close"
+                tip: qsTr("Close")
+                onClicked: root.closed()
+            }
+        }
+        Scroller {
+            id: body
+            Layout.fillWidth: true
+            Layout.fillHeight: true
+            Layout.maximumHeight: implicitHeight
+            padding: 18
+            bottomPadding: foot.children.length > 0 ? Theme.gapSmall : padding
+            topPadding: Theme.gap
+            spacing: 10
+        }
+        Divider { opacity: body.interactive && foot.children.length > 0 ? 1 : 0 }
+        ColumnLayout {
+            id: foot
+            Layout.fillHeight: false
+            Layout.margins: 18
+            Layout.topMargin: Theme.gap
+            visible: children.length > 0
+            spacing: 10
+        }
+        Item {
+            Layout.fillHeight: true
+            Layout.preferredHeight: 0
+        }
+    }
+}

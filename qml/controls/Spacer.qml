@@ -1,0 +1,6 @@
+import QtQuick
+import QtQuick.Layouts
+
+Item {
+    Layout.fillWidth: true
+}

@@ -1,0 +1,33 @@
+import QtQuick
+import QtQuick.Layouts
+import "../controls"
+
+Page {
+    id: root
+
+    title: qsTr("Leases")
+    subtitle: qsTr("that workers hold now")
+    feed: table.list
+
+    RowLayout {
+        Layout.fillHeight: false
+        spacing: 8
+
+        NameFilter { value: root.params.queue ?? "" }
+        NameFilter {
+            kind: "group"
+            queue: root.params.queue ?? ""
+            value: root.params.group ?? ""
+        }
+        FilterChip {
+            label: qsTr("Partition")
+            parameter: "partition"
+            value: root.params.partition ?? ""
+        }
+        Spacer {}
+    }
+    LeaseTable {
+        id: table
+        filter: ({ queue: root.params.queue, group: root.params.group, partition: root.params.partition })
+    }
+}

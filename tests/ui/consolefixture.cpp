@@ -1,0 +1,72 @@
+#include "ui/consolefixture.h"
+
+#include "support/testapplication.h"
+
+#include <QSettings>
+
+namespace laneway::test {
+namespace {
+
+[[maybe_unused]] const bool registered = (applicationFactory = makeConsoleApplication);
+
+} // namespace
+
+Environment ConsoleFixture::environment() const
+{
+    return {{"DATABASE_URL", database.connectionString()}};
+}
+
+QString ConsoleFixture::brokerUrl() const
+{
+    return QString("http://127.0.0.1:%1").arg(broker.port());
+}
+
+bool ConsoleFixture::open(const QString &place, Caller caller)
+{
+    return ui->open(brokerUrl(), place, caller);
+}
+
+void ConsoleFixture::restartConsole()
+{
+    ui.reset();
+    ui = std::make_unique<ConsoleDriver>(
+        [](const QString &problem, Caller caller) { fail(problem, caller); });
+}
+
+bool ConsoleFixture::confirm(Caller caller)
+{
+    if (!ui->sees("actionPanel", caller)
+        || !ui->until([&] { return ui->read("actionPanel", "ready").toBool(); }, caller)) {
+        return false;
+    }
+    if (ui->find("confirmName")
+        && !ui->fill("confirmName", ui->read("actionPanel", "nameToType").toString(), caller)) {
+        return false;
+    }
+    return ui->click("apply", caller) && ui->sees("receipt", caller);
+}
+
+void ConsoleFixture::init()
+{
+    queue = uniqueName();
+    QVERIFY(database.start() && (broker.isRunning() || broker.start(environment())));
+    QSettings().clear();
+    restartConsole();
+}
+
+void ConsoleFixture::cleanup()
+{
+    if (QTest::currentTestFailed())
+        broker.showLog();
+    ui.reset();
+}
+
+void ConsoleFixture::cleanupTestCase()
+{
+    broker.stop();
+    database.stop();
+}
+
+} // namespace laneway::test
+
+#include "moc_consolefixture.cpp"
