@@ -66,7 +66,8 @@ $$;
 
 -- How many messages after an offset a group has finished without dead-lettering them.
 CREATE OR REPLACE FUNCTION laneway.processed_after(p_partition_id bigint, p_group text, p_offset bigint)
-RETURNS bigint LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
+RETURNS bigint LANGUAGE plpgsql STABLE
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     p laneway.partitions;
     v_position bigint;

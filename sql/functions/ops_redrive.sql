@@ -22,12 +22,13 @@ BEGIN
                                          ELSE 'No dead letter matches' END, 'nothing_matches', 'filter');
     END IF;
     PERFORM laneway.keep_keys(o.id, p_ids, 500);
-    SELECT count(DISTINCT partition_id) AS partitions, array_agg(DISTINCT queue_id) AS queue_ids,
-           array_agg(DISTINCT group_name) AS groups
+    SELECT count(partition_id) AS partitions,
+           array_agg(queue_id) FILTER (WHERE queue_id IS NOT NULL) AS queue_ids,
+           array_agg(group_name) FILTER (WHERE group_name IS NOT NULL) AS groups
     INTO v_set
-    FROM (SELECT DISTINCT queue_id, partition_id, group_name
-          FROM unnest(p_ids) kept (id) JOIN laneway.letters USING (id)
-          WHERE is_binned = p_is_binned) lanes;
+    FROM (SELECT queue_id, partition_id, group_name FROM laneway.letters
+          WHERE is_binned = p_is_binned AND id = ANY (p_ids)
+          GROUP BY GROUPING SETS (queue_id, partition_id, group_name)) distinct_values;
     v_queues := ARRAY(SELECT name FROM laneway.queues WHERE id = ANY (v_set.queue_ids));
 
     o.total := cardinality(p_ids);
@@ -67,16 +68,18 @@ $$;
 CREATE OR REPLACE FUNCTION laneway.warn_of_overtaking(INOUT o laneway.operations, p_ids bigint[])
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    c_most_checked CONSTANT int := 10000;
+    c_most_letters CONSTANT int := 100000;
+    c_most_lanes CONSTANT int := 20000;
     v_later record;
 BEGIN
     WITH checked AS MATERIALIZED (
         SELECT partition_id, laneway.processed_after(partition_id, group_name, first_offset) AS messages
         FROM (SELECT partition_id, group_name, min(message_offset) AS first_offset
-              FROM unnest(p_ids) kept (id) JOIN laneway.dead_letters USING (id)
+              FROM unnest(p_ids[:c_most_letters]) kept (id) JOIN laneway.dead_letters USING (id)
               WHERE queue_id = coalesce((o.plan ->> 'toQueueId')::bigint, queue_id)
-              GROUP BY 1, 2 LIMIT c_most_checked) lanes)
-    SELECT sum(messages) AS messages, count(*) = c_most_checked AS is_partial,
+              GROUP BY 1, 2 LIMIT c_most_lanes) lanes)
+    SELECT sum(messages) AS messages,
+           count(*) = c_most_lanes OR cardinality(p_ids) > c_most_letters AS is_partial,
            count(DISTINCT partition_id) FILTER (WHERE messages > 0) AS partitions
     INTO v_later FROM checked;
     IF v_later.messages > 0 THEN
@@ -88,9 +91,9 @@ BEGIN
             CASE v_later.messages WHEN 1 THEN 'was' ELSE 'were' END,
             CASE o.total WHEN 1 THEN 'message arrives' ELSE 'messages arrive' END,
             CASE v_later.messages WHEN 1 THEN 'it' ELSE 'them' END));
-    ELSIF v_later.is_partial THEN
+    ELSIF v_later.is_partial AND v_later.messages = 0 THEN
         o.warnings := o.warnings || laneway.warning(
-            'Later messages may have been processed already: there are too many partitions to check.');
+            'Later messages may have been processed already: there are too many letters to check all.');
     END IF;
 END $$;
 

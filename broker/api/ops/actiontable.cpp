@@ -3,6 +3,7 @@
 namespace laneway {
 
 void addCursorActions(Actions &actions);
+void addLetterActions(Actions &actions);
 
 namespace {
 
@@ -10,6 +11,7 @@ Actions allActions()
 {
     Actions actions;
     addCursorActions(actions);
+    addLetterActions(actions);
 
     for (Action &action : actions)
         action.inputs.push_back({.name = "action"});
