@@ -3,11 +3,9 @@
 namespace laneway {
 
 void addCallerRoutes(Routes &routes);
-void addDemoRoutes(Routes &routes);
-void addLetterRoutes(Routes &routes);
-void addOperationRoutes(Routes &routes);
 void addCellRoutes(Routes &routes);
 void addDemoRoutes(Routes &routes);
+void addLetterRoutes(Routes &routes);
 void addListRoutes(Routes &routes);
 void addMessageRoutes(Routes &routes);
 void addOperationRoutes(Routes &routes);
@@ -16,11 +14,9 @@ void addSurveyRoutes(Routes &routes);
 void addOpsRoutes(Routes &routes)
 {
     addCallerRoutes(routes);
-    addDemoRoutes(routes);
-    addLetterRoutes(routes);
-    addOperationRoutes(routes);
     addCellRoutes(routes);
     addDemoRoutes(routes);
+    addLetterRoutes(routes);
     addListRoutes(routes);
     addMessageRoutes(routes);
     addOperationRoutes(routes);
