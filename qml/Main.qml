@@ -80,6 +80,14 @@ T.ApplicationWindow {
         }
     }
     Connections {
+        target: Actions
+
+        function onOpened() {
+            if (!Actions.active)
+                pageLoader.forceActiveFocus()
+        }
+    }
+    Connections {
         target: Session
 
         function onEpochChanged() {
@@ -170,7 +178,7 @@ T.ApplicationWindow {
     Rectangle {
         id: panel
         anchors.right: parent.right
-        width: Theme.panel + (root.width >= 1400 ? 30 : 0)
+        width: Theme.panel + (root.width >= 1400 ? 44 : 0)
         height: parent.height
         visible: root.panelOpen
         objectName: "panel"

@@ -16,24 +16,45 @@ Card {
     // "number", "rate", "bytes" or "duration".
     property string unit: "number"
     property int plotHeight: 104
-    readonly property var times: history?.data?.times ?? []
-    readonly property var values: lines.map(line => history?.data?.series?.[line.series] ?? [])
+    // The part of the history that is drawn: `times`, and `values` for each line. It starts where any
+    // series is first known, so that a young cell fills its charts, and is thinned to what the width
+    // can show: a rate by its mean, anything else by its peak.
+    readonly property var drawn: {
+        const all = history?.data?.times ?? []
+        const series = history?.data?.series ?? {}
+        const firsts = Object.values(series).map(values => values.findIndex(value => value !== null)).filter(index => index >= 0)
+        const first = Math.max(0, Math.min(all.length - Math.ceil(all.length / 15), ...firsts))
+        const stride = Math.max(1, Math.ceil((all.length - first) / 120))
+        const step = all.length > 1 ? all[1] - all[0] : 1
+        // Bins keep their times from one refresh to the next, or the line would shimmer.
+        const ends = all.map((time, index) => index).slice(first)
+            .filter(index => index === all.length - 1 || Math.round(all[index] / step) % stride === 0)
+        // Workers ack in batches, so a rate over less than this is all spikes.
+        const reach = unit === "rate" ? Math.max(stride, Math.ceil(10 / step)) : stride
+        const merge = (values, end) => {
+            const known = values.slice(Math.max(0, end - reach + 1), end + 1).filter(value => value !== null)
+            return known.length === 0 ? null : unit === "rate" ? known.reduce((a, b) => a + b) / known.length : Math.max(...known)
+        }
+        return { times: ends.map(end => all[end]), values: lines.map(line => ends.map(end => merge(series[line.series] ?? [], end))) }
+    }
+    readonly property var times: drawn.times
+    readonly property var values: drawn.values
     readonly property real peak: values.reduce((most, series) => series.reduce((a, b) => Math.max(a, b ?? 0), most), 0)
     readonly property real ceiling: {
         const step = unit !== "duration" || peak < 90 ? 1 : peak < 5400 ? 60 : 3600
-        const least = Math.max(peak / step, unit === "rate" ? 1 : 2)
+        const least = Math.max(1.02 * peak / step, unit === "rate" ? 1 : 2)
         const power = Math.pow(10, Math.floor(Math.log10(least)))
-        return step * power * [1, 2, 3, 4, 6, 8, 10].find(factor => factor * power >= least)
+        return step * power * Array.of(1, 2, 3, 4, 6, 8, 10).find(factor => factor * power >= least)
     }
     readonly property real start: times[0] ?? 0
     readonly property real span: Math.max(1, (times[times.length - 1] ?? 0) - start)
     readonly property var ticks: {
-        const step = [60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 21600, 43200, 86400, 172800, 604800]
-            .find(seconds => plot.width * seconds / span >= 76) ?? span
+        const steps = Array.of(15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 21600, 43200, 86400, 172800, 604800)
+        const step = steps.find(seconds => plot.width * seconds / span >= (seconds < 60 ? 100 : 70)) ?? span
         const shift = Preferences.utc ? 0 : new Date().getTimezoneOffset() * 60
         const all = []
         for (let time = Math.ceil((start - shift) / step) * step + shift; times.length && time <= start + span; time += step)
-            all.push({ time, label: Format.wallTime(time * 1000).substr(step >= 86400 ? 5 : 11, 5) })
+            all.push({ time, label: Format.wallTime(time * 1000).substr(step >= 86400 ? 5 : 11, step < 60 ? 8 : 5) })
         return all
     }
     // The step under the pointer, or -1.
@@ -49,38 +70,39 @@ Card {
         return Theme.tone(line?.tone ?? "info")
     }
 
-    // One series for each unbroken run of known values, thinned to the peaks that the width can show.
+    // The chart's series come in pairs, a shade and a line, one for each unbroken run of known values.
+    function drawRun(pair: int, color: color, xs: var, ys: var) {
+        if (2 * pair >= view.count) {
+            view.createSeries(ChartView.SeriesTypeArea, "", xAxis, yAxis)
+            view.createSeries(ChartView.SeriesTypeLine, "", xAxis, yAxis)
+        }
+        const shade = view.series(2 * pair) as AreaSeries
+        const line = view.series(2 * pair + 1) as LineSeries
+        shade.color = Theme.faint(color, lines.length > 1 ? 0.05 : 0.1)
+        shade.borderColor = "transparent"
+        line.color = color
+        line.width = 1.5
+        Native.plot(shade.upperSeries, xs, ys)
+        Native.plot(line, xs, ys)
+    }
+
     function draw() {
-        const stride = Math.max(1, Math.ceil(times.length / Math.max(1, plot.width / 3)))
-        const phase = times.length > 1 ? Math.round(start / (times[1] - start)) % stride : 0
-        let used = 0
+        let pairs = 0
         values.forEach((series, number) => {
-            let xs = []
-            let ys = []
-            const flush = () => {
-                if (xs.length === 0)
-                    return
-                const line = used < view.count ? view.series(used) : view.createSeries(ChartView.SeriesTypeLine, "", xAxis, yAxis)
-                ++used
-                line.color = colorOf(lines[number])
-                line.width = 1.5
-                Native.plot(line, xs.length > 1 ? xs : [xs[0] - 2 / plot.width, xs[0]], xs.length > 1 ? ys : [ys[0], ys[0]])
-                xs = []
-                ys = []
+            for (let begin = 0; begin < series.length; ++begin) {
+                const gap = series.indexOf(null, begin)
+                const end = gap < 0 ? series.length : gap
+                const xs = times.slice(begin, end).map(time => (time - start) / span)
+                const ys = series.slice(begin, end).map(value => value / ceiling)
+                if (xs.length === 1)
+                    drawRun(pairs++, colorOf(lines[number]), [xs[0] - 0.005, xs[0]], [ys[0], ys[0]])
+                else if (xs.length > 1)
+                    drawRun(pairs++, colorOf(lines[number]), xs, ys)
+                begin = end
             }
-            for (let first = -phase; first < series.length; first += stride) {
-                const known = series.slice(Math.max(0, first), first + stride).filter(value => value !== null)
-                if (known.length === 0) {
-                    flush()
-                    continue
-                }
-                xs.push((times[Math.min(first + stride, series.length) - 1] - start) / span)
-                ys.push((unit === "rate" ? known.reduce((a, b) => a + b) / known.length : Math.max(...known)) / ceiling)
-            }
-            flush()
         })
-        for (; used < view.count; ++used)
-            Native.plot(view.series(used), [], [])
+        for (; 2 * pairs < view.count; ++pairs)
+            drawRun(pairs, "transparent", [], [])
     }
 
     Layout.preferredWidth: 100
@@ -127,7 +149,6 @@ Card {
             anchors.leftMargin: root.unit === "bytes" || root.unit === "duration" ? 54 : 38
             anchors.topMargin: 6
             anchors.bottomMargin: 20
-            onWidthChanged: redraw.restart()
 
             Repeater {
                 model: 3
@@ -160,7 +181,8 @@ Card {
                     required property int index
                     readonly property var tick: root.ticks[index] ?? { time: 0, label: "" }
 
-                    x: Math.min(plot.width * (tick.time - root.start) / root.span - width / 2, plot.width - width)
+                    x: plot.width * (tick.time - root.start) / root.span - width / 2
+                    visible: x + width < plot.width + 10
                     y: plot.height + 6
                     text: tick.label
                     tone: "muted"
@@ -172,7 +194,7 @@ Card {
                 id: view
                 anchors.fill: parent
                 anchors.margins: -10
-                plotArea: Qt.rect(10, 8, plot.width, plot.height + 4)
+                plotArea: Qt.rect(10, 10, plot.width, plot.height)
                 antialiasing: true
                 enabled: false
                 backgroundColor: "transparent"
@@ -187,8 +209,8 @@ Card {
                 ValuesAxis {
                     id: yAxis
                     visible: false
-                    min: -2 / Math.max(1, plot.height)
-                    max: 1 - min
+                    min: 0
+                    max: 1
                 }
             }
 
@@ -201,7 +223,12 @@ Card {
                 text: root.history?.loading ? qsTr("Loading…") : root.history?.error || qsTr("No history yet")
             }
 
-            HoverHandler { id: hover }
+            // The ChartView keeps the pointer from its parent.
+            Item {
+                anchors.fill: parent
+
+                HoverHandler { id: hover }
+            }
             Rectangle {
                 id: hairline
                 x: Math.round(plot.width * root.pointed / Math.max(1, root.times.length - 1))

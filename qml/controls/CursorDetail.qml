@@ -115,8 +115,8 @@ ColumnLayout {
             request: root.aimed("hold")
         }
         ActionButton {
-            text: root.why === "paused" ? qsTr("Resume…") : qsTr("Pause…")
-            request: root.aimed(root.why === "paused" ? "resume" : "pause")
+            text: root.cursor?.paused ? qsTr("Resume…") : qsTr("Pause…")
+            request: root.aimed(root.cursor?.paused ? "resume" : "pause")
         }
         Button {
             visible: Navigator.path !== "/partition"

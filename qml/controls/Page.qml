@@ -89,10 +89,15 @@ FocusScope {
                 font.weight: root.verdict?.detail ? Font.Medium : Font.Normal
             }
             Paragraph {
+                property real tallest: 0
+
                 Layout.alignment: Qt.AlignTop
+                // It keeps a second line once it has needed one, so that the page does not bob.
+                Layout.minimumHeight: tallest
                 text: Format.oneLine(root.verdict?.detail)
                 maximumLineCount: 2
                 verticalAlignment: Text.AlignTop
+                onTextChanged: tallest = Math.max(tallest, width > 200 ? height : 0)
             }
         }
         Item {

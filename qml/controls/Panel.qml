@@ -16,10 +16,22 @@ FocusScope {
     // The user asks to close it.
     signal closed
 
+    function scrollToEnd() {
+        toEnd.restart()
+    }
+
     anchors.fill: parent
     visible: open
     Accessible.role: Accessible.Pane
     Accessible.name: title
+
+    // It waits for content that has just appeared to be laid out.
+    SequentialAnimation {
+        id: toEnd
+
+        PauseAnimation { duration: 50 }
+        ScriptAction { script: body.contentY = Math.max(0, body.contentHeight - body.height) }
+    }
 
     ColumnLayout {
         anchors.fill: parent
@@ -56,6 +68,10 @@ FocusScope {
                 onClicked: root.closed()
             }
         }
+        Divider {
+            Layout.topMargin: Theme.gapSmall
+            opacity: body.atYBeginning ? 0 : 1
+        }
         Scroller {
             id: body
             Layout.fillWidth: true
@@ -63,7 +79,7 @@ FocusScope {
             Layout.maximumHeight: implicitHeight
             padding: 18
             bottomPadding: foot.children.length > 0 ? Theme.gapSmall : padding
-            topPadding: Theme.gap
+            topPadding: Theme.gapSmall
             spacing: 10
         }
         Divider { opacity: body.interactive && foot.children.length > 0 ? 1 : 0 }

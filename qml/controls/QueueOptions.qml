@@ -41,7 +41,7 @@ RowLayout {
 
                     required property string modelData
 
-                    title: Format.words(modelData)
+                    title: modelData
                     spacing: 10
 
                     Repeater {

@@ -188,6 +188,7 @@ Page {
             title: qsTr("Why")
             member: "why"
             width: 150
+            stretch: 3
         }
     }
 

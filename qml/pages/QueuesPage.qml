@@ -66,14 +66,15 @@ Page {
 
         TableColumn {
             title: qsTr("Queue")
-            width: 150
-            stretch: 1
+            width: 130
+            stretch: 0.7
             sort: "name"
             text: row => row.queue
         }
         TableColumn {
             title: qsTr("Namespace · task")
-            width: 130
+            width: 140
+            stretch: 0.3
             optional: 3
 
             cell: TableCell {
@@ -85,7 +86,7 @@ Page {
 
                     Link {
                         id: namespaceLink
-                        width: Math.min(implicitWidth, scope.row.task ? scope.width / 2 : scope.width)
+                        width: Math.min(implicitWidth, scope.row.task ? scope.width * 0.65 : scope.width)
                         text: scope.row.namespace ?? ""
                         tone: "muted"
                         focusPolicy: Qt.NoFocus

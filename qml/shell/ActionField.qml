@@ -20,6 +20,13 @@ ColumnLayout {
         Actions.enter(field.name, value)
     }
 
+    function takeFocusIfMissing(): bool {
+        const missing = Actions.shownFields.includes(field.name) && !!field.required && entry === ""
+        if (missing)
+            editor.nextItemInFocusChain().forceActiveFocus()
+        return missing
+    }
+
     objectName: "field:" + field.name
     spacing: 5
 

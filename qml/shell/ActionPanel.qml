@@ -33,6 +33,17 @@ Panel {
     onClosed: Actions.close()
     Component.onCompleted: forceActiveFocus()
 
+    // A field can take the keyboard only once the panel is in view.
+    Timer {
+        interval: 1
+        running: true
+        onTriggered: {
+            for (let index = 0; index < form.count; ++index) {
+                if ((form.itemAt(index) as ActionField).takeFocusIfMissing())
+                    break
+            }
+        }
+    }
     Shortcut {
         sequences: ["Ctrl+Return", "Ctrl+Enter"]
         onActivated: root.apply()
@@ -43,6 +54,7 @@ Panel {
         spacing: Theme.gap
 
         Repeater {
+            id: form
             model: root.fields
 
             ActionField {
@@ -75,7 +87,6 @@ Panel {
             spacing: 10
 
             Paragraph { text: root.preview?.summary ?? "" }
-            Effects { effects: root.preview?.effects ?? [] }
             Repeater {
                 model: root.preview?.warnings ?? []
 
@@ -93,6 +104,7 @@ Panel {
                     }
                 }
             }
+            Effects { effects: root.preview?.effects ?? [] }
             Paragraph {
                 text: root.preview?.note ?? ""
                 tone: "muted"
@@ -150,7 +162,11 @@ Panel {
         }
     }
 
+    // Whoever is about to confirm must have seen all that will happen.
     footer: ColumnLayout {
+        readonly property bool typing: reason.activeFocus || confirmName.activeFocus
+
+        onTypingChanged: if (typing) root.scrollToEnd()
         visible: !root.operation
         spacing: 10
 
@@ -205,6 +221,7 @@ Panel {
                 enabled: root.ready
                 onClicked: {
                     root.showsCurl = true
+                    root.scrollToEnd()
                     Native.copy(Actions.curl(reason.text))
                 }
             }

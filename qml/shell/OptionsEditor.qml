@@ -80,7 +80,7 @@ ColumnLayout {
                 objectName: "section:" + section.modelData
                 kind: "quiet"
                 iconName: section.open ? "chevron-down" : "chevron-right"
-                text: Format.words(section.modelData) + (section.changed ? qsTr(" · %1 changed").arg(section.changed) : "")
+                text: section.modelData + (section.changed ? qsTr(" · %1 changed").arg(section.changed) : "")
                 onClicked: root.openSection = section.open ? "" : section.modelData
             }
             Repeater {

@@ -132,7 +132,7 @@ QtObject {
 
     // "deadLettered" becomes "Dead lettered".
     function words(name: string): string {
-        const spaced = name.replace(/[A-Z]/g, capital => " " + capital.toLowerCase())
+        const spaced = name.replace(/[A-Z]/g, capital => " " + capital.toLowerCase()).trim()
         return spaced.charAt(0).toUpperCase() + spaced.slice(1)
     }
 
