@@ -113,7 +113,7 @@ public:
     {
         const bool hasContent = reply.status != 204 && reply.status != 304;
         const std::string_view body =
-            hasContent && !framing.omitsBody ? std::string_view(reply.body) : "";
+            hasContent && !framing.omitsBody && !reply.rest ? std::string_view(reply.body) : "";
         m_output.reserve(usualHeadBytes + qsizetype(body.size()));
 
         QHttpServerResponder &responder = *m_responder;
@@ -122,8 +122,12 @@ public:
         if (hasContent) {
             if (!reply.contentType.empty())
                 writeHandlerHeader(responder, "Content-Type", reply.contentType);
-            responder.writeHeader(borrowed("Content-Length"),
-                                  borrowed(std::to_string(reply.body.size())));
+            if (!reply.rest) {
+                responder.writeHeader(borrowed("Content-Length"),
+                                      borrowed(std::to_string(reply.body.size())));
+            } else if (framing.isChunked) {
+                responder.writeHeader(borrowed("Transfer-Encoding"), borrowed("chunked"));
+            }
         }
         if (!framing.connection.empty())
             responder.writeHeader(borrowed("Connection"), borrowed(framing.connection));

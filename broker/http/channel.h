@@ -40,6 +40,8 @@ public:
     /// How a reply is to be put on the wire.
     struct Framing {
         bool omitsBody = false;
+        /// Whether a streamed body goes in chunks. Otherwise closing the connection ends it.
+        bool isChunked = false;
         /// The value of the Connection header, if one is needed.
         std::string_view connection;
     };
@@ -50,7 +52,7 @@ public:
     /// Gives QHttpServer a request. It calls `receiver` before this returns true. The previous
     /// request must have had its reply.
     [[nodiscard]] bool submit(const RequestHead &head, const Receiver &receiver);
-    /// The bytes of the reply to the last request submitted.
+    /// The bytes of the reply to the last request submitted; of a streamed one, only its head.
     [[nodiscard]] QByteArray respond(const Reply &reply, Framing framing);
 
 private:

@@ -212,16 +212,60 @@ void Connection::refuse(const Refusal &refusal)
 void Connection::send(const Reply &reply)
 {
     const RequestHead &head = m_framer.head();
-    Channel::Framing framing{.omitsBody = head.method == "HEAD"};
+    m_isChunked = !head.isHttp10;
+    m_closesAfterReply |= reply.rest && !m_isChunked;
+    Channel::Framing framing{.omitsBody = head.method == "HEAD", .isChunked = m_isChunked};
     if (m_closesAfterReply)
         framing.connection = "close";
     else if (head.isHttp10)
         framing.connection = "keep-alive";
-    const QByteArray bytes = m_channel.respond(reply, framing);
+    QByteArray bytes = m_channel.respond(reply, framing);
+    if (reply.rest && !framing.omitsBody) {
+        m_rest = reply.rest;
+        bytes += framed({.bytes = reply.body});
+    }
 
-    m_state = State::Writing;
     m_framer.next();
     m_sentContinue = false;
+    write(bytes);
+}
+
+QCoro::Task<> Connection::sendNextPiece()
+{
+    m_state = State::Handling;
+    m_share.release();
+    const QPointer<Connection> self(this);
+    const std::shared_ptr<BodyStream> rest = m_rest;
+    const Result<BodyStream::Piece> piece = co_await rest->next();
+    if (!self)
+        co_return;
+    if (m_state == State::Closed) {
+        deleteLater();
+    } else if (!piece) {
+        qCWarning(httpLog, "A streamed reply was cut short: %s", piece.error().message.c_str());
+        m_state = State::Writing;
+        cut();
+    } else {
+        if (piece->isLast)
+            m_rest.reset();
+        write(framed(*piece));
+    }
+}
+
+QByteArray Connection::framed(const BodyStream::Piece &piece) const
+{
+    const QByteArray bytes = QByteArray::fromStdString(piece.bytes);
+    if (!m_isChunked)
+        return bytes;
+    QByteArray chunks;
+    if (!bytes.isEmpty())
+        chunks = QByteArray::number(bytes.size(), 16) + "\r\n" + bytes + "\r\n";
+    return piece.isLast ? chunks + "0\r\n\r\n" : chunks;
+}
+
+void Connection::write(const QByteArray &bytes)
+{
+    m_state = State::Writing;
     m_share.holdReply(std::size_t(bytes.size()));
     expireIn(m_service.options.transferTimeout);
     m_socket->write(bytes);
@@ -234,10 +278,19 @@ void Connection::onWritten(qint64 bytes)
 {
     if (m_state != State::Writing)
         return;
-    if (m_socket->bytesToWrite() > 0)
+    if (m_socket->bytesToWrite() > 0) {
         noteProgress(std::size_t(bytes));
-    else
+    } else if (m_rest) {
+        // Through the event loop, so that pieces made at once do not deepen the stack.
+        m_state = State::BetweenPieces;
+        const auto resume = [this] {
+            if (m_state == State::BetweenPieces)
+                sendNextPiece();
+        };
+        QMetaObject::invokeMethod(this, resume, Qt::QueuedConnection);
+    } else {
         finishReply();
+    }
 }
 
 void Connection::finishReply()

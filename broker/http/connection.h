@@ -1,5 +1,6 @@
 #pragma once
 
+#include "http/bodystream.h"
 #include "http/bufferbudget.h"
 #include "http/channel.h"
 #include "http/framer.h"
@@ -39,7 +40,15 @@ public:
     void cut();
 
 private:
-    enum class State { Reading, WaitingForRoom, Handling, Writing, Lingering, Closed };
+    enum class State {
+        Reading,
+        WaitingForRoom,
+        Handling,
+        Writing,
+        BetweenPieces,
+        Lingering,
+        Closed
+    };
 
     void readRequests();
     bool readStep();
@@ -48,6 +57,9 @@ private:
     QCoro::Task<> handle(Request request);
     void refuse(const Refusal &refusal);
     void send(const Reply &reply);
+    QCoro::Task<> sendNextPiece();
+    [[nodiscard]] QByteArray framed(const BodyStream::Piece &piece) const;
+    void write(const QByteArray &bytes);
     void onWritten(qint64 bytes);
     void finishReply();
     void linger();
@@ -71,6 +83,9 @@ private:
     /// Read from the socket, and the end of it that the framer has not yet taken.
     QByteArray m_input;
     std::string_view m_unread;
+    /// What is still to come of the reply being written.
+    std::shared_ptr<BodyStream> m_rest;
+    bool m_isChunked = false;
     bool m_isReading = false;
     bool m_sentContinue = false;
     bool m_closesAfterReply = false;
