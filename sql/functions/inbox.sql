@@ -91,10 +91,10 @@ END $$;
 -- The committed rows, oldest first. No place is kept, so one that commits late is not missed.
 CREATE OR REPLACE FUNCTION laneway.waiting_inbox(p_busy text[], p_limit int, p_bytes int)
 RETURNS TABLE (id bigint, lane text, tenant uuid, queue text, partition text, transaction_id text,
-               payload bytea)
+               payload bytea, trace_id text, envelope bytea)
 LANGUAGE sql STABLE SET enable_seqscan = off SET enable_bitmapscan = off AS $$
     SELECT id, laneway.lane_name(tenant, queue, partition), tenant, queue, partition,
-           transaction_id, payload
+           transaction_id, payload, trace_id, envelope
     FROM (SELECT *, sum(bytes) OVER (ORDER BY id) - bytes AS bytes_before
           FROM (SELECT *, length(payload) + octet_length(transaction_id) AS bytes FROM laneway.inbox
                 WHERE error IS NULL AND laneway.lane_name(tenant, queue, partition) <> ALL (p_busy)

@@ -18,6 +18,19 @@ BEGIN
     RETURN QUERY SELECT * FROM laneway.queues WHERE tenant = p_tenant AND name = p_name;
 END $$;
 
+-- Refuses options that contradict each other.
+CREATE OR REPLACE FUNCTION laneway.check_options(p_options jsonb)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF (p_options -> 'retryBackoffMaxMs')::int < (p_options -> 'retryBackoffMs')::int THEN
+        RAISE 'retryBackoffMaxMs (%) must not be below retryBackoffMs (%)',
+            p_options -> 'retryBackoffMaxMs', p_options -> 'retryBackoffMs' USING ERRCODE = 'LW400';
+    END IF;
+    IF p_options -> 'dedupByContent' = 'true' AND p_options -> 'dedupWindowSeconds' = '0' THEN
+        RAISE 'dedupByContent needs a dedupWindowSeconds above 0' USING ERRCODE = 'LW400';
+    END IF;
+END $$;
+
 -- Lays `p_changes` over a queue's options, or over `p_defaults` for a new queue. A null label
 -- stays as it is.
 CREATE OR REPLACE FUNCTION laneway.configure_queue(
@@ -25,6 +38,7 @@ CREATE OR REPLACE FUNCTION laneway.configure_queue(
 ) RETURNS laneway.queues LANGUAGE plpgsql AS $$
 DECLARE
     v_queue laneway.queues;
+    v_has_changed boolean;
 BEGIN
     INSERT INTO laneway.queues AS q (tenant, name, namespace, task, options)
     VALUES (p_tenant, p_name, coalesce(p_namespace, ''), coalesce(p_task, ''),
@@ -36,16 +50,10 @@ BEGIN
           (coalesce(p_namespace, q.namespace), coalesce(p_task, q.task),
            p_defaults || q.options || p_changes)
     RETURNING * INTO v_queue;
-    IF (v_queue.options -> 'retryBackoffMaxMs')::int < (v_queue.options -> 'retryBackoffMs')::int THEN
-        RAISE 'retryBackoffMaxMs (%) must not be below retryBackoffMs (%)',
-            v_queue.options -> 'retryBackoffMaxMs', v_queue.options -> 'retryBackoffMs'
-            USING ERRCODE = 'LW400';
-    END IF;
-    IF v_queue.options -> 'dedupByContent' = 'true' AND v_queue.dedup_window_s = 0 THEN
-        RAISE 'dedupByContent needs a dedupWindowSeconds above 0' USING ERRCODE = 'LW400';
-    END IF;
+    v_has_changed := FOUND;
+    PERFORM laneway.check_options(v_queue.options);
     -- Applications configure their queues at every start; only a change costs brokers a rescan.
-    IF FOUND THEN
+    IF v_has_changed THEN
         PERFORM laneway.announce('queue_changed', v_queue.id);
     ELSE
         SELECT * INTO v_queue FROM laneway.queues WHERE tenant = p_tenant AND name = p_name;

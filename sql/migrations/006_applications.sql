@@ -9,7 +9,10 @@ CREATE TABLE laneway.inbox (
     -- Why a broker refused it. Such a row stays, and is passed over.
     error text,
     -- JSON in UTF-8.
-    payload bytea NOT NULL
+    payload bytea NOT NULL,
+    -- Only an import sets these.
+    trace_id text NOT NULL DEFAULT '',
+    envelope bytea NOT NULL DEFAULT ''
 ) WITH (vacuum_truncate = off,
         autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
 

@@ -4,4 +4,5 @@ laneway_tests(unit
             tst_jsonvalue.cpp tst_jsonwriter.cpp tst_keylocks.cpp tst_lrucache.cpp tst_names.cpp
             tst_queueoptions.cpp tst_readyset.cpp tst_segment.cpp tst_subscription.cpp
             tst_timestamp.cpp tst_typedtime.cpp
+            tst_transferfiles.cpp
     LIBRARIES laneway_model laneway_store laneway_engine laneway_ops)

@@ -4,6 +4,8 @@ namespace laneway {
 
 void addCursorActions(Actions &actions);
 void addLetterActions(Actions &actions);
+void addImportActions(Actions &actions);
+void addSettingActions(Actions &actions);
 
 namespace {
 
@@ -12,6 +14,8 @@ Actions allActions()
     Actions actions;
     addCursorActions(actions);
     addLetterActions(actions);
+    addImportActions(actions);
+    addSettingActions(actions);
 
     for (Action &action : actions)
         action.inputs.push_back({.name = "action"});

@@ -65,6 +65,14 @@ std::optional<std::string> writePlain(JsonWriter &json, const Parameter &paramet
         json.value(*number);
         return std::nullopt;
     }
+    case Type::Number: {
+        const Result<JsonDocument> document = JsonDocument::parse(text);
+        const std::optional<double> number = document ? document->root().toDouble() : std::nullopt;
+        if (!number || *number < 0 || *number > double(parameter.highest))
+            return "must be a number from 0" + notThat;
+        json.value(*number);
+        return std::nullopt;
+    }
     case Type::Flag: {
         const std::optional<bool> flag = parseBool(trimmed(text));
         if (!flag)
@@ -144,8 +152,9 @@ Result<> writeMember(JsonWriter &json, const Parameter &parameter, JsonValue val
         json.value(RawJson{*object});
         return Done{};
     }
-    const bool takesLiteral = parameter.type == Type::Integer || parameter.type == Type::Flag
-                              || parameter.type == Type::Time || parameter.type == Type::Object;
+    const bool takesLiteral = parameter.type == Type::Integer || parameter.type == Type::Number
+                              || parameter.type == Type::Flag || parameter.type == Type::Time
+                              || parameter.type == Type::Object;
     if (!value.isString() && !takesLiteral)
         return fault(parameter.name, "must be a string");
     // A document does not decode its members named `payload` or `value`.

@@ -14,6 +14,7 @@ struct Parameter {
         Name,    ///< Of a queue, partition, group or label.
         Text,    ///< Up to `highest` bytes, without NUL.
         Integer, ///< From `lowest` to `highest`.
+        Number,  ///< From 0, with or without a fraction.
         Flag,
         Time,   ///< As people type it, in the zone that the input `zone` names.
         Choice, ///< One of `choices`.

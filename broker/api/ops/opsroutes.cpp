@@ -10,6 +10,8 @@ void addListRoutes(Routes &routes);
 void addMessageRoutes(Routes &routes);
 void addOperationRoutes(Routes &routes);
 void addSurveyRoutes(Routes &routes);
+void addExportRoutes(Routes &routes);
+void addImportRoutes(Routes &routes);
 
 void addOpsRoutes(Routes &routes)
 {
@@ -21,6 +23,8 @@ void addOpsRoutes(Routes &routes)
     addMessageRoutes(routes);
     addOperationRoutes(routes);
     addSurveyRoutes(routes);
+    addExportRoutes(routes);
+    addImportRoutes(routes);
 }
 
 } // namespace laneway

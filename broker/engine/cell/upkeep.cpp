@@ -50,6 +50,7 @@ QCoro::Task<Result<>> Upkeep::join()
         {"leases", 5s, stepOf("SELECT laneway.sweep_leases($1, $2)")},
         {"journal", 5s, stepOf("SELECT laneway.trim_journal($1, $2)")},
         {"history", 30s, stepOf("SELECT laneway.expire_history($1, $2)")},
+        {"imports", 60s, stepOf("SELECT laneway.expire_imports($1, $2)")},
         {"cell", 30s, stepOf("SELECT laneway.sweep_cell($1, $2)")},
     };
     if (options.idlePartitionLifetime > 0s) {

@@ -78,7 +78,9 @@ Loads readInbox(Connection &connection, std::vector<std::string> busyLanes)
         if (payload) {
             packer.add(row, {.id = mintId(),
                              .transactionId = row["transaction_id"].text(),
-                             .payload = payload->root().raw()});
+                             .payload = payload->root().raw(),
+                             .traceId = row["trace_id"].text(),
+                             .envelope = row["envelope"].text()});
             continue;
         }
         const std::int64_t id = row["id"].integer();
