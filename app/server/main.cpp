@@ -70,19 +70,13 @@ public:
     }
 
 private:
-    [[nodiscard]] QString dataDirectory() const
-    {
-        return m_settings.dataDirectory.empty()
-                   ? LocalCell::defaultDataDirectory()
-                   : QDir(QString::fromStdString(m_settings.dataDirectory)).absolutePath();
-    }
-
     Result<> startLocalCell()
     {
-        auto cell = LocalCell::start(dataDirectory(), {.binaryDirectory = QString::fromStdString(
-                                                           m_settings.postgresBinaryDirectory),
-                                                       .restartsDatabase = true,
-                                                       .cancellation = m_stop.get_token()});
+        auto cell = LocalCell::start(
+            m_settings.dataPath(),
+            {.binaryDirectory = QString::fromStdString(m_settings.postgresBinaryDirectory),
+             .restartsDatabase = true,
+             .cancellation = m_stop.get_token()});
         if (!cell)
             return cell.error();
         m_cell = std::move(*cell);
@@ -137,7 +131,7 @@ private:
     {
         const QString url = urlOf(m_settings.broker.http.address, port);
         const std::string home =
-            m_cell ? dataDirectory().toStdString() : describeDatabase(m_settings.address);
+            m_cell ? m_settings.dataPath().toStdString() : describeDatabase(m_settings.address);
         std::printf("Laneway is listening on %s\nIts data is in %s\nPress Ctrl-C to stop.\n",
                     qUtf8Printable(url), home.c_str());
         std::fflush(stdout);

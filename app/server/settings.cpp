@@ -1,5 +1,6 @@
 #include "server/settings.h"
 
+#include "localcell/localcell.h"
 #include "model/text.h"
 #include "server/databaseaddress.h"
 #include "server/settingstable.h"
@@ -7,6 +8,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <QDir>
 #include <QSysInfo>
 
 #include <algorithm>
@@ -97,8 +99,6 @@ void addNotices(Settings &settings, const std::vector<Setting> &table, Environme
         if (applies)
             settings.notices.emplace_back(text);
     };
-    notice(!settings.usesLocalCell() && !settings.dataDirectory.empty(),
-           "The data directory has no effect, as DATABASE_URL or a PG_ setting names a database");
     notice(settings.usesLocalCell() && address.useTls == true,
            "PG_USE_SSL has no effect on the local cell, which has no network port");
     notice(address.verifyCertificate && address.useTls != true,
@@ -131,6 +131,12 @@ Error unexpected(const std::string &argument)
 }
 
 } // namespace
+
+QString Settings::dataPath() const
+{
+    return dataDirectory.empty() ? LocalCell::defaultDataDirectory()
+                                 : QDir(QString::fromStdString(dataDirectory)).absolutePath();
+}
 
 Result<Settings> readSettings(const std::vector<std::string> &arguments,
                               const Environment &environment)
@@ -170,6 +176,8 @@ Result<Settings> readSettings(const std::vector<std::string> &arguments,
         return allowed.error();
     settings.database.parameters = connectionParameters(settings.address, given);
     addNotices(settings, table, given);
+    if (settings.broker.spool.directory.empty())
+        settings.broker.spool.directory = (settings.dataPath() + "/spool").toStdString();
     return settings;
 }
 

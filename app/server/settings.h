@@ -45,6 +45,8 @@ struct Settings {
     /// When not empty, the command line asked only for this text: the help or the version.
     std::string answer;
 
+    /// The data directory, given or not, as an absolute path.
+    [[nodiscard]] QString dataPath() const;
     [[nodiscard]] bool usesLocalCell() const { return database.parameters.empty(); }
     [[nodiscard]] bool offersDemo() const { return demo.value_or(usesLocalCell()); }
 };

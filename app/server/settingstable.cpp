@@ -153,7 +153,11 @@ std::vector<Setting> settingsTable(Settings &settings)
          number(http.threads, 1, 256), "Threads that serve HTTP"},
 
         {"--data-dir", {"LANEWAY_DATA_DIR"},
-         text(settings.dataDirectory, "DIR"), "Where the local cell keeps its data"},
+         text(settings.dataDirectory, "DIR"), "Where the local cell and the spool keep their data"},
+        {"--spool-dir", {"FILE_BUFFER_DIR", "LANEWAY_SPOOL_DIR"},
+         text(settings.broker.spool.directory, "DIR"), "Where pushes wait during an outage"},
+        {"--spool-max-mb", {"LANEWAY_SPOOL_MAX_MB"},
+         number(settings.broker.spool.capBytes, 0, mebibyte, mebibyte), "The spool's limit; 0 for no spool"},
         {"--postgres-bin-dir", {"LANEWAY_POSTGRES_BIN_DIR"},
          text(settings.postgresBinaryDirectory, "DIR"), "Where postgres and initdb are"},
 

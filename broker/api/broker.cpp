@@ -29,6 +29,7 @@ Routes allRoutes()
     addAnalyticsRoutes(routes);
     addMetricsRoutes(routes);
     addSystemRoutes(routes);
+    addSpoolRoutes(routes);
     addStatusRoutes(routes);
     addConsoleRoutes(routes);
     return routes;
@@ -38,7 +39,8 @@ Routes allRoutes()
 
 struct Broker::Private {
     explicit Private(BrokerOptions options)
-        : engine(std::move(options.engine)),
+        : spool(std::move(options.spool)),
+          engine(std::move(options.engine)),
           ops(engine),
           router(engine, ops, allRoutes()),
           server(std::move(options.http),
@@ -46,6 +48,7 @@ struct Broker::Private {
     {
     }
 
+    SpoolOptions spool;
     Engine engine;
     Ops ops;
     Router router;
@@ -75,7 +78,7 @@ QCoro::Task<Result<>> Broker::start(DatabaseOptions database)
     d->starting.emplace();
     const Result<> started = co_await d->engine.start(database);
     if (started && !d->isStopping) {
-        co_await d->ops.start(std::move(database));
+        co_await d->ops.start(std::move(database), d->spool);
         d->ops.service<DemoSwitch>().offer(std::move(d->demo));
         d->server.start();
     }

@@ -4,6 +4,7 @@
 #include "http/httpserver.h"
 #include "model/result.h"
 #include "ops/demoswitch.h"
+#include "ops/spool/spooloptions.h"
 
 #include <QCoroTask>
 
@@ -15,6 +16,7 @@ namespace laneway {
 struct BrokerOptions {
     HttpOptions http;
     EngineOptions engine;
+    SpoolOptions spool;
 };
 
 /// A whole broker: the engine on a thread of its own, and the HTTP API in front of it.

@@ -7,8 +7,9 @@ constexpr int connections = 4;
 
 } // namespace
 
-OpsContext::OpsContext(Engine &servedEngine, const DatabaseOptions &database)
-    : engine(servedEngine), pool(database, connections)
+OpsContext::OpsContext(Engine &servedEngine, const DatabaseOptions &database,
+                       SpoolOptions spoolOptions)
+    : engine(servedEngine), spool(std::move(spoolOptions)), pool(database, connections)
 {
 }
 
@@ -34,11 +35,11 @@ Ops::~Ops()
     m_thread.wait();
 }
 
-QCoro::Task<> Ops::start(DatabaseOptions database)
+QCoro::Task<> Ops::start(DatabaseOptions database, SpoolOptions spool)
 {
     QObject *caller = QAbstractEventDispatcher::instance();
     co_await resumeOn(&m_home);
-    m_context = std::make_unique<OpsContext>(m_engine, database);
+    m_context = std::make_unique<OpsContext>(m_engine, database, std::move(spool));
     addServices();
     co_await resumeOn(caller);
 }

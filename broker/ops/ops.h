@@ -3,6 +3,7 @@
 #include "engine/engine.h"
 #include "engine/support/alarms.h"
 #include "engine/support/tasks.h"
+#include "ops/spool/spooloptions.h"
 
 #include <memory>
 #include <typeindex>
@@ -12,9 +13,10 @@ namespace laneway {
 
 /// What the services of one broker share. It lives on their thread.
 struct OpsContext {
-    OpsContext(Engine &servedEngine, const DatabaseOptions &database);
+    OpsContext(Engine &servedEngine, const DatabaseOptions &database, SpoolOptions spoolOptions);
 
     Engine &engine;
+    const SpoolOptions spool;
     /// For work that nobody waits on, so that it takes no connection from a request.
     Pool pool;
     Alarms alarms;
@@ -33,7 +35,7 @@ public:
     ~Ops();
 
     /// Only after the engine has started.
-    QCoro::Task<> start(DatabaseOptions database);
+    QCoro::Task<> start(DatabaseOptions database, SpoolOptions spool);
     QCoro::Task<> stop();
 
     /// Only once started. Each service says which of its members other threads may call.

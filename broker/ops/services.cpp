@@ -1,12 +1,14 @@
 #include "ops/demoswitch.h"
 #include "ops/operations/runner.h"
 #include "ops/ops.h"
+#include "ops/spool/spool.h"
 #include "ops/survey/survey.h"
 
 namespace laneway {
 
 void Ops::addServices()
 {
+    add<Spool>();
     add<DemoSwitch>();
     add<OperationRunner>();
     add<Survey>();

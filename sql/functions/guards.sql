@@ -20,6 +20,8 @@ BEGIN
             WHEN 4 THEN (SELECT c_done FROM laneway.operation_items WHERE id = g.row_id
                          FOR UPDATE SKIP LOCKED)
             WHEN 5 THEN (SELECT c_done FROM laneway.audit WHERE id = g.row_id FOR UPDATE SKIP LOCKED)
+            WHEN 6 THEN (SELECT c_done FROM laneway.spool_tickets WHERE id = g.row_id
+                         FOR UPDATE SKIP LOCKED)
             ELSE (SELECT c_done FROM laneway.leased_cursors(g.tenant, g.lease_id) c
                   WHERE c.lease_expires_at > clock_timestamp() LIMIT 1)
             END AS verdict
@@ -48,6 +50,7 @@ BEGIN
             WHEN 3 THEN DELETE FROM laneway.inbox WHERE id = ANY (v_spent.ids);
             WHEN 4 THEN DELETE FROM laneway.operation_items WHERE id = ANY (v_spent.ids);
             WHEN 5 THEN UPDATE laneway.audit SET is_pending = false WHERE id = ANY (v_spent.ids);
+            WHEN 6 THEN DELETE FROM laneway.spool_tickets WHERE id = ANY (v_spent.ids);
         END CASE;
     END LOOP;
 END $$;

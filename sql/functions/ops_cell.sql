@@ -77,8 +77,9 @@ CREATE OR REPLACE FUNCTION laneway.ops_cell(
                         'id', id, 'name', name, 'version', version,
                         'startedAt', laneway.iso_time(started_at), 'lastSeen', laneway.iso_time(last_seen),
                         'alive', alive OR id = p_self, 'self', id = p_self, 'memoryBytes', memory_bytes,
-                        'spool', NULL) ORDER BY name, started_at), '[]')
-                    FROM laneway.broker_list()),
+                        'spool', (SELECT b.spool FROM laneway.brokers b WHERE b.id = listed.id))
+                         ORDER BY name, started_at), '[]')
+                    FROM laneway.broker_list() listed),
         'database', json_build_object(
             'up', true, 'since', laneway.iso_time(p_up_since), 'error', NULL,
             'version', split_part(current_setting('server_version'), ' ', 1),

@@ -63,7 +63,8 @@ CREATE OR REPLACE FUNCTION laneway.finding(
     p_place text DEFAULT NULL, p_subject text DEFAULT NULL
 ) RETURNS laneway.survey_findings LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    c_kinds CONSTANT text[] := '{popMaintenance, retentionLoss, noWorkers, stuckPartitions, hotPartition,
+    c_kinds CONSTANT text[] := '{spooling, spoolUnreplayable, spoolUnusable, pushMaintenance,
+        popMaintenance, retentionLoss, noWorkers, stuckPartitions, hotPartition,
         fallingBehind, deadLetters, vacuumHeldBack, brokerGone, abandonedGroup, unboundedGrowth, paused,
         fsyncOff}';
 BEGIN

@@ -304,8 +304,9 @@ BEGIN
     RETURN array_remove(v_found, NULL);
 END $$;
 
-CREATE OR REPLACE FUNCTION laneway.maintenance_fix() RETURNS jsonb LANGUAGE sql IMMUTABLE AS $$
-    SELECT jsonb_set(laneway.fix_of('End pop maintenance', 'setSwitch', 'name', 'popMaintenance'),
+CREATE OR REPLACE FUNCTION laneway.maintenance_fix(p_label text, p_switch text)
+RETURNS jsonb LANGUAGE sql IMMUTABLE AS $$
+    SELECT jsonb_set(laneway.fix_of(p_label, 'setSwitch', 'name', p_switch),
                      '{request, on}', 'false')
 $$;
 
@@ -346,6 +347,8 @@ BEGIN
         UNION ALL
         SELECT laneway.finding(NULL, NULL, 'popMaintenance', 'warning', 0, 'Pop maintenance',
             'Pop maintenance is on', 'Every pop is answered as empty, so no group makes progress.',
-            'Turn it off when the maintenance is over.', laneway.maintenance_fix())
-        FROM laneway.cell WHERE pop_maintenance);
+            'Turn it off when the maintenance is over.', laneway.maintenance_fix('End pop maintenance', 'popMaintenance'))
+        FROM laneway.cell WHERE pop_maintenance
+        UNION ALL
+        SELECT f FROM unnest(laneway.spool_findings()) f);
 END $$;

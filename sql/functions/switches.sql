@@ -2,6 +2,8 @@
 CREATE OR REPLACE FUNCTION laneway.switches()
 RETURNS TABLE (name text, label text, help text, is_on boolean) LANGUAGE sql STABLE AS $$
     SELECT s.* FROM laneway.cell, LATERAL (VALUES
+        ('pushMaintenance', 'Push maintenance',
+         'While it is on, brokers keep pushes in their spools, and deliver them afterwards.', push_maintenance),
         ('popMaintenance', 'Pop maintenance',
          'While it is on, every pop is answered as empty. Pushes and acks still work.', pop_maintenance),
         ('kv', 'Key/value', 'While it is off, key/value calls are refused. Entries are kept.', kv_enabled),
@@ -23,7 +25,8 @@ BEGIN
         PERFORM laneway.refuse(404, format('There is no switch %s', p_name), 'no_switch', 'name');
     END IF;
     UPDATE laneway.cell
-    SET pop_maintenance = CASE p_name WHEN 'popMaintenance' THEN p_on ELSE pop_maintenance END,
+    SET push_maintenance = CASE p_name WHEN 'pushMaintenance' THEN p_on ELSE push_maintenance END,
+        pop_maintenance = CASE p_name WHEN 'popMaintenance' THEN p_on ELSE pop_maintenance END,
         kv_enabled = CASE p_name WHEN 'kv' THEN p_on ELSE kv_enabled END,
         timers_schedule_enabled = CASE p_name WHEN 'timersSchedule' THEN p_on ELSE timers_schedule_enabled END,
         timers_fire_enabled = CASE p_name WHEN 'timersFire' THEN p_on ELSE timers_fire_enabled END;

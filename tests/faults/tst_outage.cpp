@@ -16,6 +16,14 @@ class OutageTest : public CellFixture
 {
     Q_OBJECT
 
+protected:
+    [[nodiscard]] Environment environment() const override
+    {
+        Environment settings = CellFixture::environment();
+        settings.insert("LANEWAY_SPOOL_MAX_MB", "0");
+        return settings;
+    }
+
 private slots:
     void requestsGet503AndThenWorkAgain()
     {

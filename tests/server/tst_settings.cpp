@@ -188,9 +188,8 @@ private slots:
         row("QUEEN_MESH_PEERS=a:1", "QUEEN_MESH_PEERS is not needed");
         row("QUEEN_ENCRYPTION_KEY=hunter2", "QUEEN_ENCRYPTION_KEY has no effect");
         row("JWT_SECRET=hunter2", "JWT_SECRET has no effect");
-        row("FILE_BUFFER_DIR=/b", "FILE_BUFFER_DIR has no effect");
+        row("FILE_BUFFER_FLUSH_MS=5", "FILE_BUFFER_FLUSH_MS has no effect");
         row("LANEWAY_DATADIR=/d", "LANEWAY_DATADIR has no effect");
-        row("PG_HOST=h --data-dir /d", "The data directory has no effect");
         row("PG_USE_SSL=true", "PG_USE_SSL has no effect");
     }
 

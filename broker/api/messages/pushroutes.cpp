@@ -1,6 +1,8 @@
 #include "api/messages/pushitems.h"
 #include "api/routes.h"
+#include "engine/meters/meters.h"
 #include "model/jsonwriter.h"
+#include "ops/spool/spool.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -10,24 +12,25 @@ namespace {
 
 /// The error that answers the whole request, if any. Clients resend on one, which dedup makes
 /// safe; while some items are certainly stored and the rest certainly not, each gets its own.
-std::optional<Error> overallFailure(const std::vector<PushOutcome> &outcomes)
+std::optional<Error> overallFailure(const std::vector<Spool::Outcome> &outcomes)
 {
-    for (const PushOutcome &outcome : outcomes) {
-        if (!outcome && outcome.error().kind == Error::Kind::InDoubt)
-            return outcome.error();
+    for (const auto &[stored, isSpooled] : outcomes) {
+        if (!stored && stored.error().kind == Error::Kind::InDoubt)
+            return stored.error();
     }
-    if (outcomes.empty() || std::ranges::any_of(outcomes, [](auto &each) { return bool(each); }))
+    const auto isItsOwn = [](const Spool::Outcome &each) { return each.stored || each.isSpooled; };
+    if (outcomes.empty() || std::ranges::any_of(outcomes, isItsOwn))
         return std::nullopt;
-    return outcomes.front().error();
+    return outcomes.front().stored.error();
 }
 
-std::string render(const PushItems &pushed, const std::vector<PushOutcome> &outcomes)
+std::string render(const PushItems &pushed, const std::vector<Spool::Outcome> &outcomes)
 {
     std::vector<std::unordered_map<IdHash, Uuid, IdHash::Hasher>> firstIds(outcomes.size());
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
-        if (!outcomes[i])
+        if (!outcomes[i].stored)
             continue;
-        for (const Duplicate &duplicate : *outcomes[i])
+        for (const Duplicate &duplicate : *outcomes[i].stored)
             firstIds[i].emplace(duplicate.hash, duplicate.firstId);
     }
 
@@ -36,7 +39,7 @@ std::string render(const PushItems &pushed, const std::vector<PushOutcome> &outc
     json.beginArray();
     std::size_t index = 0;
     for (const PushItems::Item &item : pushed.items()) {
-        const PushOutcome &outcome = outcomes[item.push];
+        const PushOutcome &outcome = outcomes[item.push].stored;
         const auto stored = firstIds[item.push].find(item.hash);
         const bool wasStored = stored != firstIds[item.push].end();
         const Uuid &id =
@@ -47,7 +50,9 @@ std::string render(const PushItems &pushed, const std::vector<PushOutcome> &outc
             .field("transaction_id", item.message.transactionId)
             .field("queueName", item.queue);
         if (outcome)
-            json.field("status", wasStored || item.repeats ? "duplicate" : "queued");
+            json.field("status", wasStored || item.repeats       ? "duplicate"
+                                 : outcomes[item.push].isSpooled ? "buffered"
+                                                                 : "queued");
         else
             json.field("status", "failed").field("error", outcome.error().message);
         json.endObject();
@@ -73,11 +78,14 @@ QCoro::Task<Result<Reply>> push(const Call &call)
     }
     if (!input)
         co_return input.error();
-    if (const Result<> named = co_await pushed.applyContentIds(call); !named)
+    // In an outage a queue's options may be unknown, and its messages keep their minted ids.
+    const Result<> named = co_await pushed.applyContentIds(call);
+    if (!named
+        && (named.error().kind != Error::Kind::Unavailable || call.engine.meters().database().isUp))
         co_return named.error();
 
-    const std::vector<PushOutcome> outcomes =
-        co_await call.engine.push(call.tenant, pushed.encode());
+    const std::vector<Spool::Outcome> outcomes =
+        co_await call.ops.service<Spool>().push(call.tenant, pushed.encode());
     if (const std::optional<Error> failure = overallFailure(outcomes))
         co_return *failure;
     co_return Reply::json(render(pushed, outcomes), 201);

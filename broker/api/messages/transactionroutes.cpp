@@ -4,6 +4,7 @@
 #include "api/state/transactionriders.h"
 #include "model/limits.h"
 #include "model/text.h"
+#include "ops/spool/spool.h"
 
 #include <algorithm>
 #include <map>
@@ -250,8 +251,11 @@ QCoro::Task<Result<Reply>> transact(const Call &call)
     if (!named)
         co_return named.error();
 
-    const Result<TransactionOutcome> outcome =
-        co_await call.engine.transact(transaction.takeTransaction());
+    Transaction writes = transaction.takeTransaction();
+    const Result<> turn = co_await call.ops.service<Spool>().awaitTurn(call.tenant, writes.pushes);
+    if (!turn)
+        co_return turn.error();
+    const Result<TransactionOutcome> outcome = co_await call.engine.transact(std::move(writes));
     if (outcome && outcome->kind == TransactionOutcome::Kind::Committed)
         riders.announce();
     if (outcome)

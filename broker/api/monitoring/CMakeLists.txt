@@ -1,1 +1,2 @@
-target_sources(laneway_api PRIVATE analyticsroutes.cpp exposition.cpp metricsroutes.cpp systemroutes.cpp)
+target_sources(laneway_api PRIVATE analyticsroutes.cpp exposition.cpp metricsroutes.cpp spoolroutes.cpp
+    systemroutes.cpp)

@@ -44,14 +44,6 @@ QCoro::Task<Result<Reply>> answer(const Call &call, const char *sql)
     co_return co_await replyWith(readReport(call.engine, std::move(statement), "Queue not found"));
 }
 
-/// There is no spool, so nothing is ever in it.
-QCoro::Task<Result<Reply>> buffers(const Call &call)
-{
-    JsonWriter json;
-    json.beginObject().field("pending", 0).field("failed", 0).field("worker", 0);
-    co_return finishReply(json.field("dbHealthy", call.engine.meters().database().isUp));
-}
-
 } // namespace
 
 void addAnalyticsRoutes(Routes &routes)
@@ -70,7 +62,6 @@ void addAnalyticsRoutes(Routes &routes)
     add("/api/v1/status/analytics", [](const Call &call) {
         return answer(call, "SELECT laneway.status_analytics($1, $2::jsonb)");
     });
-    add("/api/v1/status/buffers", buffers);
     add("/api/v1/analytics/queue-lag", [](const Call &call) {
         return answer(call, "SELECT laneway.analytics_queue_lag($1, $2::jsonb)");
     });

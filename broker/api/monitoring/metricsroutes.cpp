@@ -2,6 +2,7 @@
 #include "api/monitoring/exposition.h"
 #include "api/monitoring/monitoringroutes.h"
 #include "engine/meters/meters.h"
+#include "ops/spool/spool.h"
 
 namespace laneway {
 namespace {
@@ -81,9 +82,6 @@ void writeProcess(Exposition &out, const Meters &meters, const Meters::Reading &
     one("queen_db_pool_idle", "Idle database connections.", vitals.idleConnections);
     one("queen_db_pool_active", "Busy database connections.",
         vitals.connections - vitals.idleConnections);
-    one("queen_maintenance_mode_enabled", "Always 0: there is no push maintenance.", 0);
-    one("queen_file_buffer_pending", "Always 0: there is no spool.", 0);
-    one("queen_file_buffer_failed", "Always 0: there is no spool.", 0);
     one("queen_timers_dlq_total", "Always 0: a timer is tried until it fires.", 0);
 
     out.family("queen_parked_long_polls", "Pops that wait on this broker.");
@@ -178,10 +176,24 @@ void writeStored(Exposition &out, const Rows &rows)
     }
 }
 
-Reply render(const Meters &meters, const Meters::Reading &reading, const Result<Rows> &stored)
+void writeSpool(Exposition &out, const SpoolStatus &spool)
+{
+    out.family("queen_maintenance_mode_enabled", "Whether pushes are in maintenance.")
+        .sample(spool.isMaintenance ? 1 : 0);
+    out.family("queen_file_buffer_pending", "Messages in this broker's spool.")
+        .sample(double(spool.messages));
+    out.family("queen_file_buffer_failed", "Spooled pushes that could not be replayed.")
+        .sample(double(spool.unreplayable));
+    out.family("laneway_spool_bytes", "The size of this broker's spool.")
+        .sample(double(spool.bytes));
+}
+
+Reply render(const Meters &meters, const Meters::Reading &reading, const SpoolStatus &spool,
+             const Result<Rows> &stored)
 {
     Exposition out;
     writeProcess(out, meters, reading);
+    writeSpool(out, spool);
     for (const char *name : {"laneway_database_up", "queen_file_buffer_db_healthy"})
         out.family(name, "Whether this broker reaches the database.").sample(stored ? 1 : 0);
     writeTallies(out, reading);
@@ -209,7 +221,7 @@ QCoro::Task<Result<Reply>> prometheus(const Call &call)
     if (!stored && stored.error().kind == Error::Kind::Internal)
         co_return stored.error();
     const Meters::Reading reading = co_await meters.read();
-    co_return render(meters, reading, stored);
+    co_return render(meters, reading, call.ops.service<Spool>().status(), stored);
 }
 
 } // namespace

@@ -9,5 +9,9 @@ void addAnalyticsRoutes(Routes &routes);
 void addMetricsRoutes(Routes &routes);
 /// Pop maintenance, and the small routes that Queen's tools call.
 void addSystemRoutes(Routes &routes);
+void addSpoolRoutes(Routes &routes);
+
+/// The `enabled` of a request that sets a maintenance switch.
+[[nodiscard]] Result<bool> readEnabled(const Call &call);
 
 } // namespace laneway

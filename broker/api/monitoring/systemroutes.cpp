@@ -2,6 +2,7 @@
 #include "api/admin/auditentry.h"
 #include "api/input.h"
 #include "api/monitoring/monitoringroutes.h"
+#include "ops/spool/spool.h"
 
 namespace laneway {
 namespace {
@@ -33,12 +34,9 @@ QCoro::Task<Result<Reply>> showPopMaintenance(const Call &call)
 
 QCoro::Task<Result<Reply>> setPopMaintenance(const Call &call)
 {
-    const Result<JsonDocument> body = parseBody(call);
-    Input input;
-    const std::optional<bool> isOn =
-        body ? Fields(input, body->root()).flag("enabled") : std::nullopt;
+    const Result<bool> isOn = readEnabled(call);
     if (!isOn)
-        co_return Error::invalid("enabled (boolean) is required");
+        co_return isOn.error();
     const char *summary = *isOn ? "Turned pop maintenance on" : "Turned pop maintenance off";
     Statement statement(
         "SELECT laneway.audit_announced($2) FROM laneway.set_switch('popMaintenance', $1)", *isOn,
@@ -59,7 +57,7 @@ QCoro::Task<Result<Reply>> sharedState(const Call &call)
     json.beginObject()
         .field("enabled", false)
         .field("reason", "single_node_segments_broker")
-        .field("maintenance_mode", false);
+        .field("maintenance_mode", call.ops.service<Spool>().status().isMaintenance);
     co_return finishReply(json.field("pop_maintenance_mode", *isOn));
 }
 
@@ -130,6 +128,16 @@ QCoro::Task<Result<Reply>> logOut(const Call &)
 }
 
 } // namespace
+
+Result<bool> readEnabled(const Call &call)
+{
+    const Result<JsonDocument> body = parseBody(call);
+    Input input;
+    if (const std::optional<bool> isOn =
+            body ? Fields(input, body->root()).flag("enabled") : std::nullopt)
+        return *isOn;
+    return Error::invalid("enabled (boolean) is required");
+}
 
 void addSystemRoutes(Routes &routes)
 {

@@ -1,6 +1,7 @@
 #include "api/admin/adminreply.h"
 #include "api/ops/opsinput.h"
 #include "engine/meters/meters.h"
+#include "ops/spool/spool.h"
 
 namespace laneway {
 namespace {
@@ -16,8 +17,9 @@ QCoro::Task<Result<Reply>> history(const Call &call)
 }
 
 /// What this broker knows by itself, in the shape of laneway.ops_cell().
-Reply cellWithoutDatabase(Engine &engine, const DatabaseState &database)
+Reply cellWithoutDatabase(const Call &call, const DatabaseState &database)
 {
+    Engine &engine = call.engine;
     const auto text = [](Timestamp time) { return formatTime(time, Fraction::Millis); };
     const std::string time = text(wallClock());
     const RawJson none{"[]"};
@@ -34,7 +36,7 @@ Reply cellWithoutDatabase(Engine &engine, const DatabaseState &database)
         .field("alive", true)
         .field("self", true)
         .field("memoryBytes", ProcessUsage::read().residentBytes)
-        .field("spool", nullptr)
+        .field("spool", RawJson{call.ops.service<Spool>().status().toJson()})
         .endObject()
         .endArray();
     json.key("database")
@@ -55,7 +57,7 @@ QCoro::Task<Result<Reply>> cell(const Call &call)
         co_return query.error();
     const DatabaseState database = call.engine.meters().database();
     if (!database.isUp)
-        co_return cellWithoutDatabase(call.engine, database);
+        co_return cellWithoutDatabase(call, database);
 
     Statement statement("SELECT laneway.ops_cell($1, $2, $3, $4)", call.tenant,
                         call.engine.brokerId(), std::string_view(LANEWAY_VERSION), database.since);
@@ -64,7 +66,7 @@ QCoro::Task<Result<Reply>> cell(const Call &call)
         co_return Reply::json(std::move(*report));
     if (report.error().beforeWriting().kind != Error::Kind::Unavailable)
         co_return report.error();
-    co_return cellWithoutDatabase(call.engine, {false, wallClock(), report.error().message});
+    co_return cellWithoutDatabase(call, {false, wallClock(), report.error().message});
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "api/ops/opsinput.h"
 #include "engine/meters/meters.h"
 #include "model/queueoptions.h"
+#include "ops/spool/spool.h"
 #include "ops/survey/survey.h"
 
 namespace laneway {
@@ -35,8 +36,8 @@ std::optional<DatabaseState> outageBehind(const Call &call, const Error &error)
     return known.isUp ? DatabaseState{false, wallClock(), error.message} : known;
 }
 
-Reply summaryReply(const DatabaseState &database, const std::optional<std::string> &figures,
-                   std::string_view findingCounts)
+Reply summaryReply(const Call &call, const DatabaseState &database,
+                   const std::optional<std::string> &figures, std::string_view findingCounts)
 {
     JsonWriter json;
     json.beginObject();
@@ -55,7 +56,8 @@ Reply summaryReply(const DatabaseState &database, const std::optional<std::strin
     json.key("database").beginObject().field("up", database.isUp);
     json.field("since", timeText(database.since));
     json.field("error", database.isUp ? std::nullopt : std::optional(database.error)).endObject();
-    return finishReply(json.field("spool", nullptr).field("findings", RawJson{findingCounts}));
+    json.field("spool", RawJson{call.ops.service<Spool>().status().toJson()});
+    return finishReply(json.field("findings", RawJson{findingCounts}));
 }
 
 Answer summary(const Call &call)
@@ -71,7 +73,8 @@ Answer summary(const Call &call)
         if (rows) {
             const std::string figures = minified((*rows)[0]["figures"].text());
             survey.remember(call.tenant, figures);
-            co_return summaryReply(database, figures, minified((*rows)[0]["findings"].text()));
+            co_return summaryReply(call, database, figures,
+                                   minified((*rows)[0]["findings"].text()));
         }
         const std::optional<DatabaseState> outage = outageBehind(call, rows.error());
         if (!outage)
@@ -79,11 +82,22 @@ Answer summary(const Call &call)
         database = *outage;
     }
     // The outage is then the only finding.
-    co_return summaryReply(database, survey.recall(call.tenant),
+    co_return summaryReply(call, database, survey.recall(call.tenant),
                            R"({"critical":1,"warning":0,"info":0})");
 }
 
-Reply outageFinding(const DatabaseState &database)
+std::string fateOfPushes(const SpoolStatus &spool)
+{
+    const std::string held =
+        spool.messages == 1 ? "1 message" : std::to_string(spool.messages) + " messages";
+    if (spool.state == SpoolStatus::State::Off)
+        return "Pushes are refused, as this broker has no spool.";
+    return spool.takesPushes()
+               ? "Pushes go to this broker's spool, which holds " + held + '.'
+               : "Pushes fail: this broker's spool holds " + held + " and can take no more.";
+}
+
+Reply outageFinding(const Call &call, const DatabaseState &database)
 {
     JsonWriter json;
     json.beginObject()
@@ -94,7 +108,8 @@ Reply outageFinding(const DatabaseState &database)
         .field("kind", "databaseAway")
         .field("severity", "critical")
         .field("title", "This broker cannot reach its database")
-        .field("cause", database.error)
+        .field("cause", fateOfPushes(call.ops.service<Spool>().status())
+                            + " The last error: " + database.error)
         .field("suggestion", "Check that PostgreSQL runs, has disk space and can be reached. The "
                              "broker reconnects by itself.")
         .field("since", timeText(database.since))
@@ -112,13 +127,13 @@ Answer findings(const Call &call)
     if (const Result<std::string> query = readQuery(call, parameters); !query)
         co_return query.error();
     if (const DatabaseState database = call.engine.meters().database(); !database.isUp)
-        co_return outageFinding(database);
+        co_return outageFinding(call, database);
     Result<Reply> reply =
         co_await answerFromSurvey(call, "SELECT laneway.ops_findings($1, $2::jsonb)", parameters);
     const std::optional<DatabaseState> outage =
         reply ? std::nullopt : outageBehind(call, reply.error());
     if (outage)
-        co_return outageFinding(*outage);
+        co_return outageFinding(call, *outage);
     co_return reply;
 }
 

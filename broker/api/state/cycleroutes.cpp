@@ -5,6 +5,7 @@
 #include "api/state/streaminput.h"
 #include "model/names.h"
 #include "model/text.h"
+#include "ops/spool/spool.h"
 
 namespace laneway {
 namespace {
@@ -127,6 +128,10 @@ QCoro::Task<Result<Reply>> Cycle::commit()
     if (m_unknownStateOp)
         co_return failed("a state op's type must be upsert or delete, not `" + *m_unknownStateOp
                          + "`");
+    const Result<> turn =
+        co_await m_call.ops.service<Spool>().awaitTurn(m_call.tenant, m_transaction.pushes);
+    if (!turn)
+        co_return turn.error();
     for (;;) {
         const Result<TransactionOutcome> outcome = co_await m_call.engine.transact(m_transaction);
         if (!outcome)

@@ -1,0 +1,408 @@
+#include "ops/spool/spool.h"
+
+#include "engine/support/keys.h"
+#include "model/jsonwriter.h"
+#include "ops/spool/replay.h"
+
+#include <QLoggingCategory>
+
+namespace laneway {
+namespace {
+
+using namespace std::chrono_literals;
+
+Q_LOGGING_CATEGORY(logSpool, "laneway.spool")
+
+/// With no more records than this left to replay, a push waits for its partition's instead of
+/// joining them. Otherwise a busy partition would never get out of the spool.
+constexpr std::int64_t nearlyDrained = 4000;
+constexpr auto turnPatience = 5s;
+
+std::vector<std::uint64_t> lanesOf(const Uuid &tenant, const std::vector<PartitionPush> &pushes)
+{
+    std::vector<std::uint64_t> lanes;
+    lanes.reserve(pushes.size());
+    for (const PartitionPush &push : pushes)
+        lanes.push_back(laneKey(tenant, push.queue, push.partition));
+    return lanes;
+}
+
+} // namespace
+
+std::string SpoolStatus::toJson() const
+{
+    constexpr const char *states[] = {"", "empty", "spooling", "draining", "full"};
+    if (state == State::Off)
+        return "null";
+    return JsonWriter()
+        .beginObject()
+        .field("state", states[int(state)])
+        .field("messages", messages)
+        .field("bytes", bytes)
+        .field("capBytes", capBytes)
+        .field("unreplayable", unreplayable)
+        .field("since", since ? std::optional(formatTime(*since, Fraction::Millis)) : std::nullopt)
+        .field("folder", folder)
+        .field("error", error)
+        .endObject()
+        .take();
+}
+
+Spool::Spool(OpsContext &context) : m_context(context), m_options(context.spool)
+{
+    m_status.capBytes = std::int64_t(m_options.capBytes);
+    m_diskThread.setObjectName("spool");
+    m_disk.moveToThread(&m_diskThread);
+    m_diskThread.start();
+    publish();
+    m_context.background.add(run());
+}
+
+Spool::~Spool()
+{
+    m_diskThread.quit();
+    m_diskThread.wait();
+}
+
+template <typename Work>
+auto Spool::onDisk(Work work) -> QCoro::Task<decltype(work())>
+{
+    co_await resumeOn(&m_disk);
+    auto result = work();
+    co_await resumeOn(&m_context.home);
+    co_return result;
+}
+
+SpoolStatus Spool::status() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_published;
+}
+
+void Spool::publish()
+{
+    using State = SpoolStatus::State;
+    const bool isFilling = m_isStalled || m_status.isMaintenance;
+    m_status.state = !m_options.isOn()                           ? State::Off
+                     : m_isFull && (isFilling || m_records == 0) ? State::Full
+                     : m_records == 0                            ? State::Empty
+                     : isFilling                                 ? State::Spooling
+                                                                 : State::Draining;
+    if (m_records == 0)
+        m_status.since.reset();
+    m_isBypassed = m_hasTriedToOpen && m_records == 0 && !m_status.isMaintenance;
+    const std::scoped_lock lock(m_mutex);
+    m_published = m_status;
+}
+
+QCoro::Task<> Spool::run()
+{
+    while (!m_context.background.isStopping()) {
+        if (m_options.isOn() && !m_isOpen) {
+            const Result<> opened = co_await open();
+            if (!opened
+                && std::exchange(m_status.error, opened.error().message) != opened.error().message)
+                qCWarning(logSpool)
+                    << "Pushes are refused in an outage:" << m_status.error->c_str();
+        }
+        static_cast<void>(co_await report());
+        m_hasTriedToOpen = true;
+        publish();
+        if (!m_context.background.isStopping())
+            co_await m_context.alarms.sleep(1s);
+    }
+}
+
+QCoro::Task<Result<>> Spool::open()
+{
+    // Each cell has a folder of its own, so that none is given another's messages.
+    const Result<Rows> cell =
+        co_await m_context.engine.messagePool().query("SELECT salt FROM laneway.cell");
+    if (!cell)
+        co_return cell.error();
+    const QString root = QString::fromStdString(m_options.directory + '/'
+                                                + std::string((*cell)[0]["salt"].uuid().text()));
+    std::unordered_map<std::uint64_t, std::int64_t> lanes;
+    SpoolStatus found = m_status;
+    const auto note = [&](const SpoolFiles::Placed &placed) {
+        const SpoolRecord &record = placed.record;
+        ++lanes[laneKey(record.tenant, record.push.queue, record.push.partition)];
+        found.messages += record.messageCount();
+        found.bytes += placed.size;
+        found.since = found.since.value_or(record.spooledAt);
+    };
+    const auto openFiles = [&] {
+        m_files = std::make_unique<SpoolFiles>();
+        Result<> result = m_files->open(root, note);
+        found.folder = m_files->path().toStdString();
+        return result;
+    };
+    const Result<> opened = co_await onDisk(openFiles);
+    if (!opened)
+        co_return opened.error();
+
+    m_status = found;
+    m_status.error.reset();
+    m_lanes = std::move(lanes);
+    for (const auto &[lane, records] : m_lanes)
+        m_records += records;
+    m_isOpen = true;
+    if (m_records > 0)
+        qCInfo(logSpool) << "The spool holds" << m_status.messages
+                         << "messages from an earlier run";
+    // It does not begin before the maintenance switch has been read.
+    m_context.background.add(drain());
+    co_return Done{};
+}
+
+QCoro::Task<Result<>> Spool::refresh()
+{
+    return runOn(&m_context.home, [this] { return report(); });
+}
+
+QCoro::Task<Result<>> Spool::report()
+{
+    if (m_isOpen) {
+        const auto countFailed = [this] { return m_files->listSetAside(); };
+        const QFileInfoList failed = co_await onDisk(countFailed);
+        m_status.unreplayable = failed.size();
+        m_status.unreplayableBytes = 0;
+        for (const QFileInfo &file : failed)
+            m_status.unreplayableBytes += file.size();
+        publish();
+    }
+    const std::string json = m_status.toJson();
+    const Result<Rows> rows = co_await m_context.engine.messagePool().query(
+        "SELECT laneway.report_spool($1, $2::jsonb) AS is_maintenance", m_context.engine.brokerId(),
+        json);
+    if (!rows)
+        co_return rows.error();
+    m_status.isMaintenance = (*rows)[0]["is_maintenance"].boolean();
+    // With the database back, a write that failed is past.
+    if (m_isOpen && m_records == 0 && !m_status.isMaintenance) {
+        m_isFull = false;
+        m_status.error.reset();
+    }
+    publish();
+    co_return Done{};
+}
+
+QCoro::Task<std::vector<Spool::Outcome>> Spool::push(Uuid tenant, std::vector<PartitionPush> pushes)
+{
+    std::vector<bool> isSpooled(pushes.size());
+    if (!m_isBypassed) {
+        const auto decide = [&] { return route(lanesOf(tenant, pushes)); };
+        isSpooled = co_await runOn(&m_context.home, decide);
+    }
+    std::vector<PartitionPush> direct;
+    for (std::size_t i = 0; i < pushes.size(); ++i) {
+        if (!isSpooled[i])
+            direct.push_back(pushes[i]);
+    }
+    std::vector<PushOutcome> stored;
+    if (!direct.empty())
+        stored = co_await m_context.engine.push(tenant, std::move(direct));
+
+    std::vector<Outcome> outcomes;
+    std::vector<PartitionPush> spooled;
+    outcomes.reserve(pushes.size());
+    auto next = stored.begin();
+    for (std::size_t i = 0; i < pushes.size(); ++i) {
+        Outcome &outcome = outcomes.emplace_back(
+            Outcome{isSpooled[i] ? PushOutcome(std::vector<Duplicate>()) : std::move(*next++)});
+        outcome.isSpooled = isSpooled[i]
+                            || (m_options.isOn() && !outcome.stored
+                                && outcome.stored.error().kind == Error::Kind::Unavailable);
+        if (outcome.isSpooled)
+            spooled.push_back(std::move(pushes[i]));
+    }
+    if (spooled.empty())
+        co_return outcomes;
+
+    const auto write = [&] { return store(tenant, std::move(spooled)); };
+    const std::vector<Result<>> written = co_await runOn(&m_context.home, write);
+    auto result = written.begin();
+    for (Outcome &outcome : outcomes) {
+        if (!outcome.isSpooled)
+            continue;
+        outcome.stored = *result ? PushOutcome(std::vector<Duplicate>()) : result->error();
+        ++result;
+    }
+    co_return outcomes;
+}
+
+QCoro::Task<Result<>> Spool::awaitTurn(Uuid tenant, const std::vector<PartitionPush> &pushes)
+{
+    if (m_isBypassed)
+        co_return Done{};
+    const std::vector<std::uint64_t> lanes = lanesOf(tenant, pushes);
+    const auto wait = [&]() -> QCoro::Task<bool> {
+        co_await route(lanes);
+        co_return std::ranges::any_of(lanes, [this](auto lane) { return m_lanes.contains(lane); });
+    };
+    const bool isBlocked = co_await runOn(&m_context.home, wait);
+    if (isBlocked) {
+        co_return Error::unavailable("earlier pushes to that partition are still in this broker's "
+                                     "spool; send it again later");
+    }
+    co_return Done{};
+}
+
+/// Says for each partition whether a push to it has to be spooled.
+QCoro::Task<std::vector<bool>> Spool::route(std::vector<std::uint64_t> lanes)
+{
+    const auto hasRecords = [this](std::uint64_t lane) { return m_lanes.contains(lane); };
+    const auto isHalted = [this] {
+        return m_status.isMaintenance || (m_isStalled && m_records > 0);
+    };
+    const Instant deadline = now() + turnPatience;
+    while (!m_context.background.isStopping()
+           && (!m_hasTriedToOpen
+               || (!isHalted() && m_records <= nearlyDrained && now() < deadline
+                   && std::ranges::any_of(lanes, hasRecords))))
+        co_await m_context.alarms.sleep(5ms);
+
+    std::vector<bool> isSpooled;
+    isSpooled.reserve(lanes.size());
+    for (const std::uint64_t lane : lanes)
+        isSpooled.push_back(isHalted() || hasRecords(lane));
+    co_return isSpooled;
+}
+
+QCoro::Task<std::vector<Result<>>> Spool::store(Uuid tenant, std::vector<PartitionPush> pushes)
+{
+    const auto time = std::chrono::floor<Timestamp::duration>(std::chrono::system_clock::now());
+    const auto start = [&](std::size_t i) {
+        return storeOne({tenant, time, std::move(pushes[i])});
+    };
+    co_return co_await allOf(pushes.size(), start);
+}
+
+QCoro::Task<Result<>> Spool::storeOne(SpoolRecord record)
+{
+    const std::string why =
+        m_status.isMaintenance ? "pushes are in maintenance" : "the database is away";
+    if (!m_isOpen)
+        co_return Error::unavailable(why + ", and " + m_status.error.value_or("the spool is off"));
+    Write write{record.encode()};
+    const auto size = std::ssize(write.bytes);
+    m_isFull = m_status.bytes + size > m_status.capBytes;
+    Result<> written = Error::unavailable("the spool is at its limit of "
+                                          + std::to_string(m_status.capBytes) + " bytes");
+    if (!m_isFull) {
+        // Counted first, so that no later push to its partition goes round it.
+        count(record, size, 1);
+        m_writes.push_back(&write);
+        if (!m_isFlushing)
+            m_context.background.add(flush());
+        written = co_await write.done.wait();
+        if (written)
+            co_return Done{};
+        m_isFull = true;
+        count(record, size, -1);
+    }
+    publish();
+    co_return Error::unavailable(why + ", and " + written.error().message);
+}
+
+/// What gathers during one fsync shares the next.
+QCoro::Task<> Spool::flush()
+{
+    m_isFlushing = true;
+    co_await resumeOn(&m_context.home);
+    while (!m_writes.empty()) {
+        const std::vector<Write *> writes = std::exchange(m_writes, {});
+        std::string bytes;
+        for (const Write *write : writes)
+            bytes += write->bytes;
+        const auto append = [&] { return m_files->append(bytes); };
+        const Result<> appended = co_await onDisk(append);
+        m_status.error = appended ? std::nullopt : std::optional(appended.error().message);
+        for (Write *write : writes)
+            write->done.finish(appended);
+        if (!m_isDraining)
+            m_context.background.add(drain());
+    }
+    m_isFlushing = false;
+}
+
+void Spool::count(const SpoolRecord &record, std::int64_t size, int sign)
+{
+    const std::uint64_t lane = laneKey(record.tenant, record.push.queue, record.push.partition);
+    if ((m_lanes[lane] += sign) == 0)
+        m_lanes.erase(lane);
+    m_records += sign;
+    m_status.messages += sign * record.messageCount();
+    m_status.bytes += sign * size;
+    if (sign < 0 || !m_status.since)
+        m_status.since = record.spooledAt;
+    publish();
+}
+
+QCoro::Task<> Spool::drain()
+{
+    m_isDraining = true;
+    const auto isEmpty = [this] { return m_files->isEmpty(); };
+    while (!m_context.background.isStopping()) {
+        const bool hasNoFile = co_await onDisk(isEmpty);
+        if (hasNoFile && !m_isFlushing)
+            break;
+        Result<> drained = Error::unavailable("it has to wait");
+        if (!hasNoFile && m_hasTriedToOpen && !m_status.isMaintenance)
+            drained = co_await drainBatch();
+        if (!drained && !m_context.background.isStopping())
+            co_await m_context.alarms.sleep(100ms);
+    }
+    // A record that was damaged on the disk was never counted off.
+    if (!m_context.background.isStopping()) {
+        m_lanes.clear();
+        m_records = m_status.messages = m_status.bytes = 0;
+        m_isStalled = m_isFull = false;
+    }
+    m_isDraining = false;
+    publish();
+}
+
+QCoro::Task<Result<>> Spool::drainBatch()
+{
+    const auto read = [this] { return m_files->read(); };
+    const Result<SpoolFiles::Batch> batch = co_await onDisk(read);
+    if (!batch) {
+        m_status.error = batch.error().message;
+        co_return batch.error();
+    }
+    Replay replay(m_context.engine, *batch, [&](const SpoolFiles::Placed &placed) {
+        return onDisk(
+            [this, id = batch->fileId, position = placed.position, bytes = placed.record.encode()] {
+                return m_files->setAside(id, position, bytes);
+            });
+    });
+    while (!replay.isDone()) {
+        if (m_context.background.isStopping() || m_status.isMaintenance)
+            co_return Error::unavailable("the replay is paused");
+        const Result<> stepped = co_await replay.step();
+        const bool isAway = !stepped
+                            && (stepped.error().kind == Error::Kind::Unavailable
+                                || stepped.error().kind == Error::Kind::InDoubt);
+        if (std::exchange(m_isStalled, isAway) != isAway) {
+            qCInfo(logSpool) << (isAway ? "Spooling pushes while the database is away"
+                                        : "Replaying the spool");
+            publish();
+        }
+        if (!stepped && !m_context.background.isStopping())
+            co_await m_context.alarms.sleep(100ms);
+    }
+
+    const auto pass = [&] { return m_files->pass(*batch); };
+    const bool isDeleted = co_await onDisk(pass);
+    for (const SpoolFiles::Placed &placed : batch->records)
+        count(placed.record, placed.size, -1);
+    if (isDeleted) {
+        // A row that is left behind does no harm.
+        static_cast<void>(co_await m_context.engine.messagePool().query(
+            "DELETE FROM laneway.spool_files WHERE id = $1", batch->fileId));
+    }
+    co_return Done{};
+}
+
+} // namespace laneway

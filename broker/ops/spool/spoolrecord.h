@@ -1,0 +1,39 @@
+#pragma once
+
+// The spool's format, which docs/outages.md describes.
+
+#include "engine/requests.h"
+
+namespace laneway {
+
+/// One request's messages for one partition, as they wait on disk.
+struct SpoolRecord {
+    Uuid tenant;
+    Timestamp spooledAt;
+    /// Only its names, segments and delayed messages are kept.
+    PartitionPush push;
+
+    [[nodiscard]] std::int64_t messageCount() const;
+    /// With its frame: mark, length and checksum.
+    [[nodiscard]] std::string encode() const;
+};
+
+/// What is at some place in a spool file.
+struct SpoolEntry {
+    enum class Kind {
+        Record,
+        /// The file ends within a record, or in zeros: a write that was never confirmed.
+        Torn,
+        /// Bytes that are no record, up to the next record or the file's end.
+        Damaged,
+    };
+
+    Kind kind = Kind::Torn;
+    std::size_t size = 0;
+    SpoolRecord record;
+
+    /// `rest` is the file from that place to its end, and is not empty.
+    static SpoolEntry read(std::string_view rest);
+};
+
+} // namespace laneway
