@@ -145,8 +145,8 @@ private slots:
         QCOMPARE(store("50"), "t");
         QCOMPARE(store("5"), "t");
         QCOMPARE(store("5"), "f");
-        session.run("UPDATE laneway.gauge_history SET bucket = bucket - interval '1 hour' "
-                    "WHERE tenant = $1",
+        session.run("UPDATE laneway.gauge_history SET bucket = bucket - interval '1 hour', "
+                    "waiting_since = waiting_since - interval '1 hour' WHERE tenant = $1",
                     {unknownUuid});
 
         const auto read = [&](const QString &query) {

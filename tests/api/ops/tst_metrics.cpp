@@ -226,7 +226,7 @@ private slots:
         const QString name = queue + "\"},x=\\é";
         const QString labels = "{queue=\"" + queue + "\\\"},x=\\\\é\"";
         a.push(name, "the-partition", "a b c");
-        a.pop(encoded(name), "consumerGroup=g&subscriptionMode=all&batch=1&autoAck=true");
+        a.pop(name, "consumerGroup=g&subscriptionMode=all&batch=1&autoAck=true");
         const QMap<QString, double> expected{
             {"laneway_queue_messages" + labels + "}", 3},
             {"laneway_queue_pushed_total" + labels + "}", 3},
