@@ -1,6 +1,6 @@
 // The one way the console writes: a form, the broker's preview, a confirmation and a receipt.
 
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { type ApiError, apiUrl, post } from '../api/client';
 import { me, noteWrite } from '../api/session';
 import type { Operation, Preview, PreviewRequest } from '../api/types';
@@ -73,6 +73,7 @@ function Outlook({ preview, isCurrent }: { preview: Preview; isCurrent: boolean 
           <FixButton fix={warning.fix} />
         </Notice>
       ))}
+      {preview.note && <p class="muted">{preview.note}</p>}
     </div>
   );
 }
@@ -87,6 +88,12 @@ export function ActionPanel({ opening }: { opening: Opening }) {
   const [operation, setOperation] = useState<Operation>();
   const [showsCurl, setShowsCurl] = useState(false);
   const whyNot = useWhyNot();
+  // The controls can cover the counts and warnings, which must be seen before a name is typed.
+  const formBox = useRef<HTMLFormElement>(null);
+  const showOutlook = ({ target }: Event) => {
+    if (target instanceof HTMLInputElement)
+      formBox.current?.closest('aside')?.scrollTo(0, formBox.current.scrollHeight);
+  };
 
   const fields = shownFields(opening.request, entries);
   const draft = draftOf(opening.request, entries);
@@ -164,7 +171,7 @@ export function ActionPanel({ opening }: { opening: Opening }) {
       onClose={closeAction}
       isAction
     >
-      <form onSubmit={apply}>
+      <form ref={formBox} onSubmit={apply}>
         <section>
           <p class="muted">{form.help}</p>
           {fields.filter((field) => !field.advanced).map(draw)}
@@ -190,7 +197,7 @@ export function ActionPanel({ opening }: { opening: Opening }) {
             <p class="muted">{needed[0] ?? 'Correct the marked field'} to see it.</p>
           )}
         </section>
-        <section>
+        <section class="controls" onFocusIn={showOutlook}>
           {whyNot ? (
             <Notice tone="info">{whyNot}</Notice>
           ) : (
@@ -241,9 +248,12 @@ export function ActionPanel({ opening }: { opening: Opening }) {
               Copy as curl
             </Button>
           </div>
-          {preview?.note && <p class="muted">{preview.note}</p>}
-          {showsCurl && script && <Command text={script} />}
         </section>
+        {showsCurl && script && (
+          <section>
+            <Command text={script} />
+          </section>
+        )}
       </form>
     </Sheet>
   );

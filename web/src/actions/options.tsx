@@ -54,7 +54,7 @@ export function OptionsField({ text, onText, queue, problem, field }: FieldProps
           key={section}
           open={(isFirstOpen && index === 0) || options.some(({ name }) => name in proposed)}
         >
-          <summary>{words(section)}</summary>
+          <summary>{section}</summary>
           {options.map(fieldOf).map((one) => (
             <FormField
               key={one.name}

@@ -39,6 +39,7 @@ export type TimerRow = Schemas['TimerRow'];
 export type Tone = Schemas['Tone'];
 export type Trace = Schemas['Trace'];
 export type Verdict = Schemas['Verdict'];
+export type Why = Schemas['Why'];
 
 type Reads = {
   [P in keyof paths as P extends `/api/v1/ops/${infer Rest}` ? Rest : never]: paths[P]['get'];

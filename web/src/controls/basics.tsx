@@ -41,11 +41,12 @@ export function IconButton({ label, ...rest }: ButtonProps & { label: string }) 
   return <Button look="quiet" aria-label={label} title={label} {...rest} />;
 }
 
-/** A state: a dot and a word in its colour, then the detail. */
-export function Status({ label, detail, tone }: Partial<Verdict>) {
+/** A state: a dot and a word in its colour, then the detail, which if brief is only a tooltip. */
+export function Status({ label, detail, tone, isBrief }: Partial<Verdict> & { isBrief?: boolean }) {
   return (
     <span class="status" title={[label, detail].filter(Boolean).join(': ')}>
-      <span class={`dot ${tone}`}>{label}</span> <span class="muted">{detail}</span>
+      <span class={`dot ${tone}`}>{label}</span>{' '}
+      <span class="muted">{!isBrief && detail && `· ${detail}`}</span>
     </span>
   );
 }

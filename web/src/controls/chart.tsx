@@ -1,14 +1,15 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import uPlot from 'uplot';
 import { type Live, useLive } from '../api/live';
 import { slowMs } from '../api/poll';
 import type { History } from '../api/types';
 import { amount, bytes, duration, number, rate, tick } from '../model/format';
 import { amend, useParameters } from '../model/place';
+import { mean, peak, thinned } from '../model/series';
 import { useStore } from '../model/store';
-import { fullTime, wallTime, type Zone } from '../model/time';
+import { wallTime, type Zone } from '../model/time';
 import { isDark, zone } from '../shell/preferences';
-import { CardHead, Choices } from './basics';
+import { CardHead, Choices, Time } from './basics';
 import { useWidth } from './size';
 
 const height = 132;
@@ -35,21 +36,30 @@ interface Subject {
   lines: Line[];
   value: (value: number | null | undefined) => string;
   axis: (value: number) => string;
+  merge: (values: number[]) => number;
 }
 
 function single(title: string, series: Line['series'], rest: Partial<Subject> = {}): Subject {
   const colour = series === 'deadLetters' ? 'critical' : 'accent';
-  return { title, lines: [{ series, label: title, colour }], value: number, axis: tick, ...rest };
+  return {
+    title,
+    lines: [{ series, label: title, colour }],
+    value: number,
+    axis: tick,
+    merge: peak,
+    ...rest,
+  };
 }
 
 const subjects = {
   rates: {
-    title: 'Messages a second',
+    title: 'Rate',
     lines: [
       { series: 'pushed', label: 'In', colour: 'accent' },
       { series: 'consumed', label: 'Out', colour: 'muted', isDashed: true },
     ],
     value: rate,
+    merge: mean,
     axis: (value) => (value < 10 ? amount(value) : tick(value)),
   },
   lag: single('Lag', 'lag'),
@@ -63,11 +73,13 @@ function options(subject: Subject, shownZone: Zone, width: number): uPlot.Option
   const token = (name: string) => style.getPropertyValue(`--${name}`).trim();
   const axis = { stroke: token('muted'), font: `11px ${token('sans')}`, ticks: { show: false } };
   const timeLabel = (seconds: number, step: number) =>
-    wallTime(seconds * 1000, shownZone).slice(...(step < 86400 ? [11, 16] : [5, 10]));
+    wallTime(seconds * 1000, shownZone).slice(
+      ...(step < 86400 ? [11, step < 60 ? 19 : 16] : [5, 10]),
+    );
   return {
     width,
     height,
-    padding: [8, 16, 0, 0],
+    padding: [8, 22, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, sync: { key: 'history' } },
     tzDate: (seconds) => {
@@ -79,14 +91,14 @@ function options(subject: Subject, shownZone: Zone, width: number): uPlot.Option
       {
         ...axis,
         size: 24,
-        space: 64,
+        space: 76,
         grid: { show: false },
         values: (_, times, __, ___, step) => times.map((time) => timeLabel(time, step)),
       },
       {
         ...axis,
-        size: 52,
-        space: 34,
+        size: 50,
+        space: 26,
         grid: { stroke: token('border'), width: 1 },
         values: (_, values) => values.map(subject.axis),
       },
@@ -112,8 +124,11 @@ function Chart({ subject, history }: { subject: Subject; history: Live<History> 
   const shownZone = useStore(zone);
   const dark = useStore(isDark);
   const { data, error } = history;
-  const valuesOf = (line: Line) => data?.series[line.series] ?? [];
-  const hasPoints = subject.lines.some((line) => valuesOf(line).some((value) => value !== null));
+  const [times, ...series] = useMemo(() => {
+    const all = subject.lines.map((line) => data?.series[line.series] ?? []);
+    return thinned(data?.times ?? [], data?.stepSeconds ?? 1, all, subject.merge);
+  }, [data, subject]);
+  const hasPoints = series.flat().some((value) => value !== null);
 
   useEffect(() => {
     if (!box.current || !hasPoints || width === 0) return;
@@ -123,23 +138,22 @@ function Chart({ subject, history }: { subject: Subject; history: Live<History> 
     return () => made.destroy();
   }, [subject, shownZone, dark, hasPoints, width]);
   useEffect(() => {
-    if (data && hasPoints) plot?.setData([data.times, ...subject.lines.map(valuesOf)]);
+    if (hasPoints) plot?.setData([times, ...series]);
   }, [plot, data]);
 
-  const pointedTime = pointed == null ? undefined : data?.times[pointed];
-  const reading = (line: Line) =>
-    pointed == null ? valuesOf(line).findLast((value) => value !== null) : valuesOf(line)[pointed];
-  const legend = subject.lines.map((line) => (
+  const pointedTime = pointed == null ? undefined : times[pointed];
+  const legend = subject.lines.map((line, index) => (
     <span key={line.series} class={`key-line key-${line.colour}`}>
       {subject.lines.length > 1 && `${line.label} `}
-      <b>{subject.value(reading(line))}</b>
+      {pointed != null && <b>{subject.value(series[index]?.[pointed])}</b>}
     </span>
   ));
   return (
     <div class="chart">
       <header>
-        <h3>{pointedTime ? fullTime(pointedTime * 1000, shownZone) : subject.title}</h3>
-        <span class="legend">{legend}</span>
+        <h3>{subject.title}</h3>
+        {hasPoints && (pointedTime || legend.length > 1) && <span class="legend">{legend}</span>}
+        {pointedTime && <Time at={new Date(pointedTime * 1000).toISOString()} />}
       </header>
       <div class="plot" style={{ height: `${height}px` }}>
         <div ref={box} role="img" aria-label={`${subject.title} over time`} />
@@ -169,7 +183,7 @@ export function Charts({ show, queue, group }: ChartsProps) {
     />
   );
   return (
-    <section class="card">
+    <section class="card history">
       <CardHead title="History" tools={picker} />
       <div class="charts">
         {show.map((name) => (

@@ -109,7 +109,7 @@ interface ChipProps extends Parent {
 function Chip({ label, onClear, isWide, children }: ChipProps) {
   return (
     <div class={classes('filter', onClear && 'is-set', isWide && 'wide')}>
-      <span class="muted">{label}</span>
+      <span>{label}:</span>
       {children}
       {onClear && (
         <button type="button" aria-label={`Clear ${label.toLowerCase()}`} onClick={onClear}>

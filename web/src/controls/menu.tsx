@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Button, classes } from './basics';
 
 export interface MenuItem {
@@ -9,7 +9,7 @@ export interface MenuItem {
 
 interface MenuProps {
   label: string;
-  icon: string;
+  icon?: string;
   /** Shows only the icon. */
   isBare?: boolean;
   items: (MenuItem | false)[];
@@ -21,9 +21,12 @@ export function Menu({ label, icon, isBare, items }: MenuProps) {
   const list = useRef<HTMLDivElement>(null);
   const entries = () => [...(list.current?.querySelectorAll('button') ?? [])];
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!isOpen || !list.current) return;
-    list.current.classList.toggle('rightward', list.current.getBoundingClientRect().left < 0);
+    const { left, bottom } = list.current.getBoundingClientRect();
+    const edge = list.current.closest('aside, main')?.getBoundingClientRect().left ?? 0;
+    list.current.classList.toggle('rightward', left < edge);
+    list.current.classList.toggle('upward', bottom > innerHeight);
     entries()[0]?.focus();
     const closeIfOutside = (event: Event) =>
       box.current?.contains(event.target as Node) || setOpen(false);

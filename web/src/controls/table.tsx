@@ -3,8 +3,11 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { sizes } from '../../../resources/theme.json';
 import type { RowSource } from '../api/list';
 import { count, number } from '../model/format';
-import { amend, go, type Parameters } from '../model/place';
-import { Button, CardHead, classes, Icon, Progress } from './basics';
+import { go } from '../model/place';
+import { useStore } from '../model/store';
+import { zone } from '../shell/preferences';
+import { Button, CardHead, classes, Progress } from './basics';
+import { Cell, type Column, fit, Heading, type Sorting } from './columns';
 import { useWidth } from './size';
 import { Pending } from './states';
 
@@ -12,35 +15,6 @@ import { Pending } from './states';
 const spareRows = 12;
 /** A table that fills the page shrinks no further than this. */
 const leastRows = 8;
-
-export interface Column<T> {
-  title: string;
-  /** A column has either cells, or figures, which are aligned to the right. */
-  cell?: (item: T) => ComponentChildren;
-  figure?: (item: T) => ComponentChildren;
-  /** The least width, in pixels. The default suits a figure under this title. */
-  width?: number;
-  /** Its share of the width that is left over. */
-  grow?: number;
-  /** Where the columns do not fit, the highest is left out first. 0 always stays. */
-  drop?: number;
-  /** The API's name for sorting by it. */
-  sort?: string;
-}
-
-export interface Sorting {
-  sort: string;
-  order: string;
-}
-
-const ascending = ['name', 'startedAt', 'expiresAt'];
-const firstOrder = (sort: string) => (ascending.includes(sort) ? 'asc' : 'desc');
-
-/** The sorting that a place asks for. */
-export function sortingOf(parameters: Parameters, usual: string): Sorting {
-  const sort = parameters.sort ?? usual;
-  return { sort, order: parameters.order ?? firstOrder(sort) };
-}
 
 interface TableProps<T> {
   label: string;
@@ -57,50 +31,9 @@ interface TableProps<T> {
   mostRows?: number;
   /** For the count under a long list, in the singular. */
   noun?: string;
+  /** Keeps the rows in place for the sake of something below them. */
+  isHeld?: boolean;
   onHold?: (isHeld: boolean) => void;
-}
-
-function fit<T>(all: Column<T>[], width: number): Column<T>[] {
-  let columns = all.map((column) => ({
-    width: Math.max(column.title.length * 7 + 38, 84),
-    ...column,
-  }));
-  const spare = () => width - columns.reduce((sum, column) => sum + column.width, 0);
-  while (spare() < 0 && columns.some((column) => column.drop)) {
-    const most = Math.max(...columns.map((column) => column.drop ?? 0));
-    columns = columns.filter((column) => column.drop !== most);
-  }
-  const shares = columns.reduce((sum, column) => sum + (column.grow ?? 0), 0) || 1;
-  return columns.map((column) => ({
-    ...column,
-    width: Math.max(Math.floor(column.width + (spare() * (column.grow ?? 0)) / shares), 40),
-  }));
-}
-
-function Heading<T>({ column, sorting }: { column: Column<T>; sorting?: Sorting }) {
-  const { sort, title } = column;
-  const order = sort && sort === sorting?.sort ? sorting.order : undefined;
-  const reversed = order === 'asc' ? 'desc' : 'asc';
-  return (
-    <th
-      scope="col"
-      class={classes(column.figure && 'number')}
-      style={{ width: `${column.width}px` }}
-      aria-sort={order ? (order === 'asc' ? 'ascending' : 'descending') : undefined}
-    >
-      {sort && sorting ? (
-        <button
-          type="button"
-          onClick={() => amend({ sort, order: order ? reversed : firstOrder(sort) })}
-        >
-          {title}
-          {order && <Icon name={order === 'asc' ? 'arrow-up' : 'arrow-down'} />}
-        </button>
-      ) : (
-        title
-      )}
-    </th>
-  );
 }
 
 function Foot<T>({ rows, noun, onCatchUp }: TableProps<T> & { onCatchUp: () => void }) {
@@ -108,30 +41,37 @@ function Foot<T>({ rows, noun, onCatchUp }: TableProps<T> & { onCatchUp: () => v
   const { scan, total } = state.latest ?? {};
   if (!feed || !state.latest) return null;
   if (scan && state.hasMore) {
+    const isFiltered = state.scanned !== state.items.length;
     const of = scan.of == null ? '' : ` of ${number(scan.of)}`;
     return (
       <footer class="card-foot">
         <span>
-          {number(state.items.length)} found, {number(state.scanned)}
-          {of} looked at
+          {isFiltered
+            ? `${number(state.items.length)} found, ${number(state.scanned)}${of} looked at`
+            : `${number(state.items.length)}${of} shown`}
         </span>
         {state.isLoadingMore && <Progress label="Search" done={state.scanned} total={scan.of} />}
         <Button look="quiet" onClick={() => (state.isLoadingMore ? feed.stop() : feed.loadMore())}>
-          {state.isLoadingMore ? 'Stop' : 'Look further'}
+          {state.isLoadingMore ? 'Stop' : isFiltered ? 'Look further' : 'Show more'}
         </Button>
       </footer>
     );
   }
-  if (!noun || state.items.length === 0) return null;
+  const catchUp = state.isBehind && (
+    <Button
+      class="button quiet catch-up"
+      onClick={onCatchUp}
+      title="Rows keep their places while you use them"
+    >
+      The list has changed. Show it
+    </Button>
+  );
+  if (!noun || state.items.length === 0) return catchUp;
   const more = total == null && state.hasMore ? 'More than ' : '';
   return (
     <footer class="card-foot">
       <span>{more + count(total ?? state.items.length, noun)}</span>
-      {state.isBehind && (
-        <Button look="quiet" onClick={onCatchUp} title="Rows keep their places while you use them">
-          The list has changed. Show it
-        </Button>
-      )}
+      {catchUp}
     </footer>
   );
 }
@@ -146,12 +86,15 @@ export function Table<T>(props: TableProps<T>) {
   const [isPointed, setPointed] = useState(false);
   const [focused, setFocused] = useState<number>();
   const wantsFocus = useRef(false);
-  const columns = fit(props.columns.filter(Boolean) as Column<T>[], useWidth(scroller));
+  const width = useWidth(scroller);
+  useStore(zone);
 
   const selected = isSelected ? items.findIndex(isSelected) : -1;
-  const isHeld = isPointed || top > 0 || selected >= 0 || focused !== undefined;
+  const isHeld = props.isHeld || isPointed || top > 0 || selected >= 0 || focused !== undefined;
   const first = Math.max(top - spareRows, 0);
   const end = Math.min(top + (mostRows ?? innerHeight / sizes.row) + spareRows, items.length) | 0;
+  const drawn = items.slice(first, end);
+  const columns = fit(props.columns.filter(Boolean) as Column<T>[], drawn, width);
   const wanted = focused ?? selected;
   const tabStop = wanted >= first && wanted < end ? wanted : top;
   if (feed) Object.assign(feed, { isHeld, firstVisible: top });
@@ -169,9 +112,10 @@ export function Table<T>(props: TableProps<T>) {
   });
 
   function onKeyDown(event: KeyboardEvent, index: number): void {
-    if (event.target !== event.currentTarget) return;
+    if ((event.target as Element).closest('button, input')) return;
     const item = items[index];
-    if (item && href && (event.key === 'Enter' || event.key === ' ')) {
+    const isOnRow = event.target === event.currentTarget;
+    if (item && href && isOnRow && (event.key === 'Enter' || event.key === ' ')) {
       event.preventDefault();
       go(href(item));
     }
@@ -232,7 +176,7 @@ export function Table<T>(props: TableProps<T>) {
             </thead>
             <tbody>
               {spacer(first)}
-              {items.slice(first, end).map((item, at) => (
+              {drawn.map((item, at) => (
                 <tr
                   key={keyOf(item)}
                   class={classes(href && 'leads', state.gone.has(keyOf(item)) && 'gone')}
@@ -249,10 +193,10 @@ export function Table<T>(props: TableProps<T>) {
                     <td key={column.title} class={classes(column.figure && 'number')}>
                       {position === 0 && href ? (
                         <a href={href(item)} tabIndex={-1} draggable={false}>
-                          {column.cell?.(item)}
+                          <Cell column={column} item={item} />
                         </a>
                       ) : (
-                        (column.cell ?? column.figure)?.(item)
+                        <Cell column={column} item={item} />
                       )}
                     </td>
                   ))}

@@ -2,7 +2,7 @@ import { OperationStatus, progressText, Receipt, RunningOperations } from '../ac
 import { useList } from '../api/list';
 import { usePath } from '../api/live';
 import type { Operation } from '../api/types';
-import { Choices, Time } from '../controls/basics';
+import { Choices } from '../controls/basics';
 import { Filters, NameFilter, SearchFilter } from '../controls/filters';
 import { Empty } from '../controls/states';
 import { Table } from '../controls/table';
@@ -30,7 +30,7 @@ function Operations() {
           width: 140,
           drop: 3,
         },
-        { title: 'Started', cell: (row) => <Time at={row.createdAt} />, width: 156, drop: 1 },
+        { title: 'Started', time: (row) => row.createdAt, drop: 1 },
         { title: 'By', cell: (row) => inFull(row.actor), width: 110, grow: 1, drop: 2 },
         { title: 'Reason', cell: (row) => inFull(row.reason), width: 120, grow: 2, drop: 4 },
       ]}
@@ -59,7 +59,7 @@ function Audit() {
         href={({ operationId }) => amended({ operation: operationId })}
         isSelected={({ operationId }) => operationId === operation}
         columns={[
-          { title: 'Time', cell: (row) => <Time at={row.at} />, width: 156, drop: 1 },
+          { title: 'Time', time: (row) => row.at, drop: 1 },
           { title: 'What', cell: (row) => inFull(row.summary), width: 200, grow: 4 },
           { title: 'By', cell: (row) => inFull(row.actor), width: 110, grow: 1 },
           { title: 'Reason', cell: (row) => inFull(row.reason), width: 120, grow: 2, drop: 2 },

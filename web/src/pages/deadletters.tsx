@@ -1,14 +1,16 @@
+import { useState } from 'preact/hooks';
 import { ActionButton } from '../actions/open';
 import { RunningOperations } from '../actions/receipt';
 import { type RowSource, useList } from '../api/list';
 import { liveMs, slowMs } from '../api/poll';
 import type { Cause, DeadLetterRow } from '../api/types';
-import { Ago, Choices, Name, Status, Time } from '../controls/basics';
+import { Ago, Choices, Name, Status } from '../controls/basics';
+import { type Sorting, sortingOf } from '../controls/columns';
 import { ExportMenu } from '../controls/export';
 import { Filters, NameFilter, SearchFilter, TimeFilter } from '../controls/filters';
 import { Empty } from '../controls/states';
 import { Hours } from '../controls/strip';
-import { type Sorting, sortingOf, Table } from '../controls/table';
+import { Table } from '../controls/table';
 import { count, groupTitle, number } from '../model/format';
 import { amend, amended, link, type Parameters, useParameters } from '../model/place';
 import { DeadLetterPanel } from '../panels/deadletter';
@@ -24,13 +26,14 @@ function useLetters(filter: Parameters, sorting?: Sorting) {
   return useList('dead-letters', { ...filter, ...sorting }, (row) => row.id, paceOf(filter));
 }
 
-function Causes({ rows }: { rows: RowSource<Cause> }) {
+function Causes({ rows, isHeld }: { rows: RowSource<Cause>; isHeld: boolean }) {
   const selected = useParameters().cause;
   const names = (all: string[]) => <span title={all.join(', ')}>{all.join(', ')}</span>;
   return (
     <Table
       label="Causes"
       mostRows={5}
+      isHeld={isHeld}
       rows={rows}
       href={({ cause }) =>
         amended({ cause: cause === selected ? undefined : cause, id: undefined })
@@ -40,8 +43,8 @@ function Causes({ rows }: { rows: RowSource<Cause> }) {
         {
           title: 'Cause',
           cell: (row) => <Name>{row.text || 'No error given'}</Name>,
-          width: 200,
-          grow: 5,
+          width: 260,
+          grow: 8,
         },
         { title: 'Queue', cell: (row) => names(row.queues), width: 130, grow: 1, drop: 5 },
         {
@@ -83,9 +86,10 @@ interface LettersProps {
   filter: Parameters;
   sorting?: Sorting;
   href: (row: DeadLetterRow) => string;
+  onHold?: (isHeld: boolean) => void;
 }
 
-function Letters({ rows, filter, sorting, href }: LettersProps) {
+function Letters({ rows, filter, sorting, href, onHold }: LettersProps) {
   const { id } = useParameters();
   const { bin, ...narrowing } = filter;
   const none = bin ? 'The bin is empty' : 'No dead letters';
@@ -97,12 +101,12 @@ function Letters({ rows, filter, sorting, href }: LettersProps) {
       rows={rows}
       sorting={sorting}
       href={href}
+      onHold={onHold}
       isSelected={(row) => row.id === id}
       columns={[
         {
           title: 'Failed at',
-          cell: (row) => <Time at={row.failedAt} />,
-          width: 156,
+          time: (row) => row.failedAt,
           sort: 'failedAt',
           drop: 1,
         },
@@ -146,6 +150,7 @@ export function DeadLettersPage() {
   const { latest, items } = causes.state;
   const picked = items.find((row) => row.cause === cause);
   const size = cause ? (letters.state.latest?.total ?? picked?.count) : latest?.deadLetters;
+  const [isReading, setReading] = useState(false);
   const verb = bin ? 'Restore' : 'Redrive';
   return (
     <Page
@@ -191,13 +196,14 @@ export function DeadLettersPage() {
         {(from || to) && <TimeFilter name="to" label="To" />}
         <SearchFilter name="q" label="Search errors and payloads" />
       </Filters>
-      {items.length > 0 && <Causes rows={causes} />}
+      {items.length > 0 && <Causes rows={causes} isHeld={isReading} />}
       <RunningOperations actions={['redrive', 'discard', 'restore']} />
       <Letters
         rows={letters}
         filter={{ ...filter, bin }}
         sorting={sorting}
         href={(row) => amended({ id: row.id })}
+        onHold={setReading}
       />
     </Page>
   );

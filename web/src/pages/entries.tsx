@@ -38,7 +38,7 @@ function Details({ entry }: { entry: { namespace?: string; key: string } }) {
             />
           </section>
           <Payload label="Value" text={value} />
-          <section>
+          <section class="controls">
             <div class="buttons">
               <ActionButton
                 label="Edit"

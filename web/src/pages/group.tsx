@@ -1,7 +1,7 @@
 import { ActionButton, actionItem, FixButton } from '../actions/open';
 import { rowsOf, useList } from '../api/list';
 import { useLive } from '../api/live';
-import type { GroupDetail } from '../api/types';
+import type { GroupDetail, Why } from '../api/types';
 import {
   Ago,
   Card,
@@ -15,16 +15,30 @@ import {
   Time,
 } from '../controls/basics';
 import { Charts } from '../controls/chart';
+import { sortingOf } from '../controls/columns';
 import { Filters, NameFilter, SearchFilter } from '../controls/filters';
 import { Menu } from '../controls/menu';
 import { Empty, Loaded } from '../controls/states';
 import { Strip } from '../controls/strip';
-import { sortingOf, Table } from '../controls/table';
+import { Table } from '../controls/table';
 import { count, duration, groupTitle, number, rate, setting, words } from '../model/format';
 import { amend, amended, link, useParameters } from '../model/place';
 import { CursorPanel } from '../panels/cursor';
 import { Page } from '../shell/page';
 import { lagText, trendOf } from './groups';
+
+/** The states that come and go by the second are last, so that the others keep their places. */
+const stateOrder: Why['state'][] = [
+  'crashLoop',
+  'held',
+  'paused',
+  'caughtUp',
+  'limited',
+  'delayed',
+  'backingOff',
+  'working',
+  'waiting',
+];
 
 function Partitions({ queue, group, states }: GroupDetail) {
   const parameters = useParameters();
@@ -32,9 +46,9 @@ function Partitions({ queue, group, states }: GroupDetail) {
   const sorting = sortingOf(parameters, 'lagSeconds');
   const query = { queue, group, q, state, ...sorting };
   const rows = useList('group-partitions', query, (row) => row.partition);
-  const present = Object.entries({ ...(state && { [state]: 0 }), ...states })
-    .filter(([name, partitions]) => name === state || partitions > 0)
-    .map(([name, partitions]): [string, string] => [name, `${words(name)} ${number(partitions)}`]);
+  const present = stateOrder
+    .filter((name) => name === state || states[name])
+    .map((name): [string, string] => [name, `${words(name)} ${number(states[name] ?? 0)}`]);
   return (
     <Table
       label="Partitions"
@@ -147,21 +161,26 @@ function Settings(detail: GroupDetail) {
 }
 
 function Figures(detail: GroupDetail) {
-  const { queue, group, rates, lag, drainSeconds, deletedUnread } = detail;
+  const { queue, group, rates, lag, drainSeconds, deletedUnread, retentionInSeconds } = detail;
   const trend = trendOf(detail);
-  const drain = drainSeconds == null ? 'not draining' : `drains in ${duration(drainSeconds)}`;
+  const drain = !!lag && drainSeconds != null && `drains in ${duration(drainSeconds)}`;
+  const outlook = deletedUnread
+    ? `${number(deletedUnread)} deleted unread`
+    : !!lag && retentionInSeconds != null && `deleted in ${duration(retentionInSeconds)}`;
   return (
     <div class="tiles">
       <Tile
         label="Lag"
         value={lagText(detail)}
-        note={detail.trend == null ? 'trend not known yet' : trend.text.replace('/s', ' a second')}
+        note={[detail.trend == null ? 'no trend yet' : trend.text, drain]
+          .filter(Boolean)
+          .join(', ')}
         tone={trend.isRising && 'warning'}
       />
       <Tile
         label="Oldest unread"
         value={lag === 0 ? 'None' : duration(detail.lagSeconds)}
-        note={deletedUnread ? `${number(deletedUnread)} deleted unread` : lag ? drain : ''}
+        note={outlook}
         tone={!!deletedUnread && 'critical'}
       />
       <Tile label="Consuming" value={rate(rates.consumed)} note={`in ${rate(rates.pushed)}`} />

@@ -2,19 +2,15 @@ import { ActionButton } from '../actions/open';
 import { now } from '../api/clock';
 import { keyFrom, useList } from '../api/list';
 import type { Lease } from '../api/types';
-import { Name } from '../controls/basics';
+import { Ago, Name } from '../controls/basics';
+import { sortingOf } from '../controls/columns';
 import { Filters, NameFilter } from '../controls/filters';
 import { Empty } from '../controls/states';
-import { sortingOf, Table } from '../controls/table';
-import { duration, groupTitle, number, unknown } from '../model/format';
+import { Table } from '../controls/table';
+import { duration, groupTitle, number } from '../model/format';
 import { link, type Parameters, useParameters } from '../model/place';
 import { useStore } from '../model/store';
 import { Page } from '../shell/page';
-
-function Age({ startedAt }: Lease) {
-  const time = useStore(now);
-  return <>{startedAt ? duration((time - Date.parse(startedAt)) / 1000) : unknown}</>;
-}
 
 function TimeLeft({ expiresAt }: Lease) {
   const seconds = (Date.parse(expiresAt) - useStore(now)) / 1000;
@@ -48,24 +44,31 @@ export function LeaseTable({ filter }: { filter: Parameters }) {
           ),
           width: 150,
           grow: 2,
-          drop: 2,
+          drop: 3,
         },
-        { title: 'Holder', cell: (row) => <Name>{row.worker}</Name>, width: 120, grow: 1, drop: 1 },
-        { title: 'Offsets', figure: span, width: 130, drop: 5 },
+        { title: 'Holder', cell: (row) => <Name>{row.worker}</Name>, width: 120, grow: 1, drop: 2 },
+        { title: 'Offsets', figure: span, width: 130, drop: 6 },
         {
           title: 'Deliveries',
           figure: (row) => (
             <span class={row.deliveries > 1 ? 'warning' : ''}>{number(row.deliveries)}</span>
           ),
-          drop: 4,
+          drop: 5,
           width: 88,
         },
-        { title: 'Age', figure: (row) => <Age {...row} />, sort: 'startedAt', drop: 3, width: 72 },
+        {
+          title: 'Started',
+          figure: (row) => <Ago at={row.startedAt} />,
+          sort: 'startedAt',
+          drop: 4,
+          width: 100,
+        },
         {
           title: 'Time left',
           figure: (row) => <TimeLeft {...row} />,
           sort: 'expiresAt',
           width: 92,
+          drop: 1,
         },
         {
           title: 'Actions',

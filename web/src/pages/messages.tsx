@@ -3,7 +3,7 @@ import { ActionButton } from '../actions/open';
 import { type RowSource, rowsOf, useList } from '../api/list';
 import { useTail } from '../api/tail';
 import type { MessageRow } from '../api/types';
-import { Button, Choices, Status } from '../controls/basics';
+import { Ago, Button, Choices, Status } from '../controls/basics';
 import { ExportMenu } from '../controls/export';
 import { Filters, NameFilter, SearchFilter, TimeFilter } from '../controls/filters';
 import { Empty, Pending } from '../controls/states';
@@ -86,6 +86,11 @@ function Browse() {
       panel={panel}
       actions={
         <>
+          {rows.state.latest && (
+            <span class="muted">
+              Read <Ago at={rows.state.latest.asOf} />
+            </span>
+          )}
           <Button onClick={() => rows.feed.reload()}>Refresh</Button>
           <ExportMenu what="messages" filter={filter} />
           <ActionButton request={{ action: 'push', queue, partition }} label="Push…" />

@@ -15,7 +15,7 @@ import { Page } from '../shell/page';
 import { DemoButton, Welcome } from './welcome';
 
 /** How many findings show until all are asked for. */
-const firstFindings = 5;
+const firstFindings = 4;
 
 function FindingRow({ finding, isGone }: { finding: Finding; isGone: boolean }) {
   const { id, severity, since, snoozedUntil } = finding;
@@ -34,13 +34,16 @@ function FindingRow({ finding, isGone }: { finding: Finding; isGone: boolean }) 
                 snoozed until <Time at={snoozedUntil} />
               </>
             ) : (
-              since && <Ago at={since} />
+              since && (
+                <>
+                  began <Ago at={since} />
+                </>
+              )
             )}
           </span>
         </p>
-        <p>
-          {finding.cause} <span class="muted">{finding.suggestion}</span>
-        </p>
+        <p>{finding.cause}</p>
+        <p class="muted">{finding.suggestion}</p>
       </div>
       <div class="buttons">
         <FixButton fix={finding.fix} />
@@ -71,7 +74,7 @@ function Findings() {
         value={snoozed}
         choices={[
           [undefined, 'Open'],
-          ['true', 'Snoozed'],
+          ['true', 'With snoozed'],
         ]}
         onChange={(value) => amend({ snoozed: value })}
       />
@@ -96,8 +99,8 @@ function Findings() {
           ))}
         </ul>
       ) : state.latest ? (
-        <Empty icon="ok" title={snoozed ? 'Nothing is snoozed' : 'Nothing needs attention'}>
-          {!snoozed && 'Lag, stuck partitions, dead letters and the database are being watched.'}
+        <Empty icon="ok" title="Nothing needs attention">
+          Lag, stuck partitions, dead letters and the database are being watched.
         </Empty>
       ) : (
         <Pending error={state.error} />

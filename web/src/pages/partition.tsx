@@ -40,7 +40,7 @@ function Cursors({ detail, mark }: { detail: PartitionDetail; mark?: number }) {
           grow: 1,
         },
         {
-          title: 'Drag a cursor to seek',
+          title: 'Drag to seek',
           cell: (cursor) => (
             <SeekStrip
               strip={stripOf(detail, cursor)}
@@ -122,6 +122,7 @@ function Contents({
 function Lead({ partition, messages, strip, elsewhere, ...detail }: PartitionDetail) {
   return (
     <span class="muted">
+      {detail.paused && <span class="warning">Paused. </span>}
       {count(messages, 'message')}
       {messages > 0 && `, offsets ${number(strip.tail)} to ${number(strip.head - 1)}`}
       {!!detail.bytes && `, ${bytes(detail.bytes)}`}.{elsewhere.length > 0 && ' Also in '}
@@ -135,21 +136,18 @@ function Lead({ partition, messages, strip, elsewhere, ...detail }: PartitionDet
   );
 }
 
-function Actions({ queue, partition }: PartitionDetail) {
+function Actions({ queue, partition, paused }: PartitionDetail) {
   const target = { queue, partition };
   return (
     <>
       <ExportMenu what="messages" filter={target} />
+      <ActionButton request={{ action: paused ? 'resume' : 'pause', ...target }} />
       <ActionButton request={{ action: 'push', ...target }} label="Push…" />
       <Menu
         label="More actions"
         icon="more"
         isBare
-        items={[
-          actionItem({ action: 'pause', ...target }, 'Pause…'),
-          actionItem({ action: 'resume', ...target }, 'Resume…'),
-          actionItem({ action: 'purge', ...target }, 'Purge…'),
-        ]}
+        items={[actionItem({ action: 'purge', ...target }, 'Purge…')]}
       />
     </>
   );

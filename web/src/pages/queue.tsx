@@ -5,12 +5,13 @@ import { useLive } from '../api/live';
 import type { QueueDetail } from '../api/types';
 import { Ago, Card, Choices, Facts, Headline, Name, Tile, Time } from '../controls/basics';
 import { Charts } from '../controls/chart';
+import { sortingOf } from '../controls/columns';
 import { SearchFilter } from '../controls/filters';
 import { Menu } from '../controls/menu';
 import { Empty, Loaded } from '../controls/states';
 import { Strip } from '../controls/strip';
-import { sortingOf, Table } from '../controls/table';
-import { bytes, count, duration, growth, number, rate, setting, words } from '../model/format';
+import { Table } from '../controls/table';
+import { bytes, count, duration, growth, number, rate, setting } from '../model/format';
 import { amend, cleared, link, useParameters } from '../model/place';
 import { Page } from '../shell/page';
 import { GroupTable } from './groups';
@@ -65,15 +66,38 @@ function Partitions({ queue }: { queue: string }) {
   );
 }
 
+function About({ namespace, task, createdAt, retention, shovel }: QueueDetail) {
+  const shovelState = shovel?.running ? (
+    'Running'
+  ) : (
+    <>
+      Runs next <Ago at={shovel?.nextRunAt} />
+    </>
+  );
+  return (
+    <Card title="About">
+      <Facts
+        items={[
+          ['Namespace', setting(namespace)],
+          ['Task', setting(task)],
+          ['Created', <Time at={createdAt} />],
+          ['Retention', retention],
+          ['Shovel', shovel ? shovelState : 'Off'],
+        ]}
+      />
+    </Card>
+  );
+}
+
 function Options({ detail }: { detail: QueueDetail }) {
   const present: Record<string, unknown> = { ...detail, ...detail.options };
-  const shovel = Object.entries(detail.shovel ?? {});
   return (
     <Loaded live={useLive('queue-options', undefined, 0)}>
       {({ items }) => (
         <div class="masonry">
+          <About {...detail} />
           {bySection(items).map(([section, options]) => (
-            <Card key={section} title={words(section)}>
+            <Card key={section} title={section}>
               {options.map((option) => {
                 const value = present[option.name] ?? option.default;
                 const isDefault = setting(value) === setting(option.default);
@@ -94,22 +118,6 @@ function Options({ detail }: { detail: QueueDetail }) {
               })}
             </Card>
           ))}
-          <Card title="Shovel">
-            {shovel.length > 0 ? (
-              <Facts items={shovel.map(([name, value]) => [words(name), setting(value)])} />
-            ) : (
-              <p class="muted">None. Dead letters stay until they are redriven or discarded.</p>
-            )}
-          </Card>
-          <Card title="About">
-            <Facts
-              items={[
-                ['Namespace', setting(detail.namespace)],
-                ['Task', setting(detail.task)],
-                ['Created', <Time at={detail.createdAt} />],
-              ]}
-            />
-          </Card>
         </div>
       )}
     </Loaded>

@@ -3,9 +3,10 @@ import { useList } from '../api/list';
 import { summary } from '../api/session';
 import type { QueueSummary } from '../api/types';
 import { Status } from '../controls/basics';
+import { type Column, sortingOf } from '../controls/columns';
 import { Filters, NameFilter, SearchFilter } from '../controls/filters';
 import { Empty } from '../controls/states';
-import { type Column, sortingOf, Table } from '../controls/table';
+import { Table } from '../controls/table';
 import { bytes, count, number, rate } from '../model/format';
 import { amended, link, useParameters } from '../model/place';
 import { useStore } from '../model/store';
@@ -43,6 +44,7 @@ const columns: Column<QueueSummary>[] = [
       </>
     ),
     width: 140,
+    grow: 1,
     drop: 5,
   },
   { title: 'Messages', figure: (row) => number(row.messages), sort: 'messages', drop: 2 },
@@ -65,7 +67,7 @@ const columns: Column<QueueSummary>[] = [
     drop: 1,
     width: 110,
   },
-  { title: 'State', cell: (row) => <Status {...row.verdict} />, width: 120, grow: 3 },
+  { title: 'State', cell: ({ verdict }) => <Status {...verdict} isBrief />, width: 130, grow: 2 },
 ];
 
 export function QueuesPage() {

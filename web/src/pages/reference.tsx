@@ -23,6 +23,15 @@ import {
 import { amended, useParameters } from '../model/place';
 import { Page } from '../shell/page';
 
+/** A description, with what stands between backticks as code. */
+function Prose({ text = '' }: { text?: string }) {
+  return (
+    <span>
+      {text.split('`').map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+    </span>
+  );
+}
+
 function MemberRow({ api, member }: { api: Document; member: Member }) {
   const [isOpen, setOpen] = useState(false);
   const schema = resolved(api, member.schema);
@@ -38,14 +47,12 @@ function MemberRow({ api, member }: { api: Document; member: Member }) {
         ) : (
           <code>{member.name}</code>
         )}
-        <p>
-          <span class="muted">
-            {typeText(api, member.schema)}
-            {member.isRequired && ', required'}
-            {'default' in schema && `, default ${JSON.stringify(schema.default)}`}
-          </span>{' '}
-          {schema.description}
-        </p>
+        <span class="muted">
+          {typeText(api, member.schema)}
+          {member.isRequired && ', required'}
+          {'default' in schema && `, default ${JSON.stringify(schema.default)}`}
+        </span>
+        <Prose text={schema.description} />
       </div>
       {isOpen && <Members api={api} members={inner} />}
     </li>
@@ -103,7 +110,7 @@ function RouteDetails({ api, route }: { api: Document; route: Route }) {
   });
   return (
     <div ref={box} class="card-body stack">
-      {route.description && <p>{route.description}</p>}
+      {route.description && <Prose text={route.description} />}
       <Command text={example(api, route)} />
       {route['x-access'] && <p class="muted">Access: {words(route['x-access']).toLowerCase()}</p>}
       {parameters.length > 0 && (
@@ -169,7 +176,11 @@ export function ReferencePage() {
   return (
     <Page
       crumbs={[['API reference']]}
-      lead={<span class="muted prose">{live.data?.info.description}</span>}
+      lead={
+        <span class="muted prose">
+          <Prose text={live.data?.info.description} />
+        </span>
+      }
       actions={
         <a class="button" href={apiUrl('openapi.yaml')} download="openapi.yaml">
           <Icon name="download" />

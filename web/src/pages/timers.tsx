@@ -76,7 +76,7 @@ function Details({ queue, id }: { queue?: string; id: string }) {
             />
           </section>
           <Payload text={payload} />
-          <section>
+          <section class="controls">
             <div class="buttons">
               <ActionButton
                 request={{ action: 'cancelTimer', queue, ...(key === null ? { id } : { key }) }}

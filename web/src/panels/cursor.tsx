@@ -4,7 +4,7 @@ import { ActionButton } from '../actions/open';
 import { keyFrom } from '../api/list';
 import { useLive } from '../api/live';
 import type { Cursor, PartitionDetail, Strip as StripData } from '../api/types';
-import { Ago, Facts, Headline, Name } from '../controls/basics';
+import { Ago, Facts, Name, Status } from '../controls/basics';
 import { OnRequest, Payload } from '../controls/payload';
 import { Empty, Loaded, Loading } from '../controls/states';
 import { Strip } from '../controls/strip';
@@ -47,22 +47,24 @@ function Details({ detail, cursor }: { detail: PartitionDetail; cursor: Cursor }
     <>
       <section>
         <p>
-          <Headline
-            {...why}
-            detail={why.detail && why.detail[0]?.toUpperCase() + why.detail.slice(1)}
-          />
+          <Status {...why} />
         </p>
         <Strip strip={stripOf(detail, cursor)} />
         {cursor.lastError && <p class="critical error-text">{cursor.lastError}</p>}
         <div class="buttons">
-          {hasHead && (
+          <ActionButton
+            look={isStuck ? 'primary' : undefined}
+            disabled={!hasHead}
+            request={{ action: 'deadLetterHead', ...target }}
+          />
+          {cursor.held ? (
+            <ActionButton request={{ action: 'releaseHold', ...target }} />
+          ) : (
             <ActionButton
-              look={isStuck ? 'primary' : undefined}
-              request={{ action: 'deadLetterHead', ...target }}
+              disabled={!lease}
+              request={{ action: 'releaseLease', leaseId: lease?.leaseId }}
             />
           )}
-          {lease && <ActionButton request={{ action: 'releaseLease', leaseId: lease.leaseId }} />}
-          {cursor.held && <ActionButton request={{ action: 'releaseHold', ...target }} />}
         </div>
       </section>
       <section>
@@ -70,23 +72,21 @@ function Details({ detail, cursor }: { detail: PartitionDetail; cursor: Cursor }
           items={[
             ['Next offset', number(offset)],
             ['Lag', number(cursor.lag)],
-            ['Oldest unread', hasHead && duration(cursor.lagSeconds)],
+            ['Oldest unread', hasHead ? duration(cursor.lagSeconds) : 'None'],
             ['Deliveries', number(cursor.deliveries)],
             ['Failures', number(cursor.failures)],
             ['Next try', cursor.notBefore && <Ago at={cursor.notBefore} />],
             ['Lease holder', lease ? <Name>{lease.worker}</Name> : 'Nobody'],
-            ['Lease ends', lease && <Ago at={lease.expiresAt} />],
+            ['Lease ends', <Ago at={lease?.expiresAt} />],
           ]}
         />
       </section>
       <section>
         <div class="buttons">
           <ActionButton request={{ action: 'seek', ...target }} label="Seek…" />
-          {hasHead && <ActionButton request={{ action: 'skipHead', ...target }} />}
+          <ActionButton disabled={!hasHead} request={{ action: 'skipHead', ...target }} />
           {!cursor.held && <ActionButton request={{ action: 'hold', ...target }} />}
-          <ActionButton
-            request={{ action: why.state === 'paused' ? 'resume' : 'pause', ...target }}
-          />
+          <ActionButton request={{ action: cursor.paused ? 'resume' : 'pause', ...target }} />
           <a
             class="button"
             href={link('/partition', { queue, partition, offset: hasHead ? offset : null })}

@@ -1,13 +1,12 @@
 import { ActionButton } from '../actions/open';
 import { useLive } from '../api/live';
 import type { DeadLetter, DeadLetterRow } from '../api/types';
-import { Button, Facts, Name, Time } from '../controls/basics';
+import { Facts, Name, Time } from '../controls/basics';
 import { OnRequest, Payload } from '../controls/payload';
 import { Loaded } from '../controls/states';
 import { Strip } from '../controls/strip';
 import { count, groupTitle, number } from '../model/format';
 import { amended, link } from '../model/place';
-import { copy } from '../shell/clipboard';
 import { Panel } from '../shell/panel';
 import { envelopeFacts, OffsetTitle } from './message';
 
@@ -34,7 +33,6 @@ function Actions({ letter }: { letter: DeadLetter }) {
           <ActionButton request={{ action: 'discard', filter }} afterwards={afterwards} />
         </>
       )}
-      <Button onClick={() => copy(payload, 'Payload')}>Copy</Button>
     </div>
   );
 }
@@ -71,7 +69,7 @@ function Details({ letter }: { letter: DeadLetter }) {
         />
       </section>
       <Payload text={letter.payload} />
-      <section>
+      <section class="controls">
         <Actions letter={letter} />
       </section>
     </>

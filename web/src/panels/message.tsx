@@ -3,14 +3,13 @@ import { keyFrom, type RowSource } from '../api/list';
 import { useLive } from '../api/live';
 import { slowMs } from '../api/poll';
 import type { Envelope, Message, MessageRow, Tone } from '../api/types';
-import { Button, type Fact, Facts, Name, Status, Time } from '../controls/basics';
+import { type Fact, Facts, Name, Status, Time } from '../controls/basics';
+import type { Column } from '../controls/columns';
 import { Menu } from '../controls/menu';
 import { OnRequest, Payload } from '../controls/payload';
 import { Loaded } from '../controls/states';
-import type { Column } from '../controls/table';
 import { bytes, groupTitle, number, setting, words } from '../model/format';
 import { link } from '../model/place';
-import { copy } from '../shell/clipboard';
 import { Panel } from '../shell/panel';
 
 export interface Address {
@@ -27,7 +26,7 @@ export function previewColumn<T extends { preview: string }>(title = 'Payload'):
 
 export function messageColumns(hasPartition: boolean): (Column<MessageRow> | false)[] {
   return [
-    { title: 'Pushed', cell: (row) => <Time at={row.createdAt} />, width: 156, drop: 1 },
+    { title: 'Pushed', time: (row) => row.createdAt, drop: 1 },
     hasPartition && {
       title: 'Partition',
       cell: (row) => <Name>{row.partition}</Name>,
@@ -95,6 +94,12 @@ function Details({ message }: { message: Message }) {
             ['Message id', <Name>{message.messageId}</Name>],
             ['Only for', audience && [audience].flat().map(groupTitle).join(', ')],
             ...envelopeFacts(message.envelope),
+            [
+              'Traces',
+              <a href={link('/messages', { tab: 'traces', queue, partition, transactionId })}>
+                Show
+              </a>,
+            ],
           ]}
         />
       </section>
@@ -109,24 +114,17 @@ function Details({ message }: { message: Message }) {
         </section>
       )}
       <Payload text={payload} />
-      <section>
+      <section class="controls">
         <div class="buttons">
           <ActionButton request={resend} />
           <ActionButton request={{ ...resend, payload }} label="Edit and resend" />
-          <Button onClick={() => copy(payload, 'Payload')}>Copy</Button>
+
           {groups.length > 0 && (
             <Menu
               label="Seek to here"
-              icon="undo"
               items={groups.map(({ group }) => actionItem({ ...seek, group }, groupTitle(group)))}
             />
           )}
-          <a
-            class="button"
-            href={link('/messages', { tab: 'traces', queue, partition, transactionId })}
-          >
-            Traces
-          </a>
         </div>
       </section>
     </>

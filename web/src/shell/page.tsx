@@ -74,7 +74,6 @@ function TopBar({ crumbs }: { crumbs: Crumb[] }) {
       <button
         type="button"
         class="finder"
-        aria-label="Find a partition, queue or id"
         aria-keyshortcuts="Control+K"
         onClick={() => isPaletteOpen.set(true)}
       >
@@ -120,7 +119,7 @@ export function Page({ crumbs, title, aside, lead, actions, panel, children }: P
         <div class="page" id="content" tabIndex={-1}>
           <Outage />
           <header class="page-head">
-            <h1>
+            <h1 title={title ?? name}>
               {title ?? name} {aside && <span>{aside}</span>}
             </h1>
             {actions && <div class="buttons">{actions}</div>}
