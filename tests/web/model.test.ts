@@ -8,6 +8,7 @@ import { curl } from '../../web/src/model/curl';
 import { draftOf, type Entries, firstEntries } from '../../web/src/model/form';
 import * as format from '../../web/src/model/format';
 import { type JsonNode, readJson } from '../../web/src/model/json';
+import { mean, peak, thinned } from '../../web/src/model/series';
 import { updateInPlace } from '../../web/src/model/steady';
 import { relativeTime, shortTime } from '../../web/src/model/time';
 
@@ -139,5 +140,17 @@ it('held rows change in place, and those that left are marked', () => {
       items: ['a2', 'b1', 'c2'],
       gone: new Set(['b']),
     },
+  );
+});
+
+it('a chart merges steps, keeps peaks and gaps, and starts where the data does', () => {
+  const times = Array.from({ length: 900 }, (_, index) => 1000 + index);
+  const spiky = times.map((time) => (time === 1502 ? 50 : time >= 1600 && time < 1605 ? null : 0));
+  const [merged, peaks] = thinned(times, 1, [spiky], peak);
+  assert.deepEqual([merged[100], peaks?.[100], peaks?.[120], merged.length], [1500, 50, null, 180]);
+  assert.equal(thinned(times, 1, [spiky], mean)[1]?.[100], 10);
+  assert.equal(
+    thinned(times, 1, [times.map((time) => (time < 1800 ? null : 1))], peak)[0][0],
+    1800,
   );
 });

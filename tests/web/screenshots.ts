@@ -15,10 +15,7 @@ const { browser, url, stop } = await startConsole(broker);
 async function save(tab: Tab, name: string): Promise<void> {
   const { page } = tab;
   const shoot = async (look: string) => {
-    await page.evaluate(async () => {
-      // Charts and tables follow a change of size within a few frames.
-      for (let frame = 0; frame < 6; frame++) await new Promise(requestAnimationFrame);
-    });
+    await tab.frames();
     await page.screenshot({ path: join(folder, `${name}-${look}.png`) });
   };
   await page.mouse.move(0, 0);

@@ -73,8 +73,24 @@ export class Tab {
     await this.page.goto(`${this.url}#${placeOf(page, parameters)}`);
   }
 
+  /** Lets the page draw. Charts and tables follow a change of size within a few frames. */
+  frames(): Promise<void> {
+    return this.page.evaluate(async () => {
+      for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+    });
+  }
+
+  /** Tells the page that its tab is hidden, which a headless browser's never is. */
+  setHidden(isHidden: boolean): Promise<void> {
+    return this.page.evaluate((value) => {
+      Object.defineProperty(document, 'hidden', { value, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange'));
+    }, isHidden);
+  }
+
   /** Waits until the screen has drawn all of its data. */
   async settled(): Promise<void> {
+    await this.frames();
     await this.page.getByRole('heading', { level: 1 }).waitFor();
     await this.page.waitForFunction(
       () => !document.querySelector('.loading') && !document.body.textContent?.includes('Loading…'),

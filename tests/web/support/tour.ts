@@ -49,7 +49,7 @@ export const tour: Stop[] = [
     },
   },
   { name: 'leases', page: '/leases' },
-  { name: 'dead-letters', page: '/dead-letters' },
+  { name: 'dead-letters', page: '/dead-letters', act: (tab) => tab.sees(/^Redrive \d/) },
   { name: 'dead-letter', page: '/dead-letters', act: (tab) => tab.pick('Dead letters') },
   {
     name: 'redrive',
@@ -84,7 +84,12 @@ export const tour: Stop[] = [
     parameters: { tab: 'kv', namespace: 'demo.settings' },
     act: (tab) => tab.pick('Entries'),
   },
-  { name: 'streams', page: '/state', parameters: { tab: 'streams', name: 'revenue-per-minute' } },
+  {
+    name: 'streams',
+    page: '/state',
+    parameters: { tab: 'streams' },
+    act: (tab) => tab.pick('Stream queries'),
+  },
   { name: 'activity', page: '/activity', act: (tab) => tab.pick('Operations') },
   { name: 'audit', page: '/activity', parameters: { tab: 'audit' } },
   { name: 'cell', page: '/cell' },
@@ -94,7 +99,7 @@ export const tour: Stop[] = [
     name: 'find',
     page: '/queues',
     async act(tab) {
-      await tab.press('Find a partition, queue or id');
+      await tab.press(/^Find a partition/);
       await tab.page.keyboard.type('customer-1042');
       await tab.page.getByRole('option', { name: 'Partition' }).first().waitFor();
     },
@@ -113,7 +118,9 @@ export async function openShop(broker: Broker): Promise<void> {
 }
 
 export async function visit(tab: Tab, stop: Stop): Promise<void> {
-  await tab.page.goto('about:blank');
+  // Another page in between closes whatever the last stop left open.
+  await tab.go('/search');
+  await tab.frames();
   await tab.go(stop.page, stop.parameters);
   await tab.settled();
   await stop.act?.(tab);
