@@ -124,7 +124,8 @@ BEGIN
     o.effects := laneway.effect('offset', 'Offset', v_offset)
               || laneway.effect('deliveries', 'Times delivered', v_deliveries)
               || laneway.effect('behind', 'Messages behind it', v_behind);
-    o.warnings := laneway.lease_warning(c) || laneway.pause_warnings(laneway.aimed_queue(o), laneway.aimed_group(o), p);
+    o.warnings := laneway.lease_warning(c)
+                  || laneway.pause_warnings(laneway.aimed_queue(o), laneway.aimed_group(o), p);
     IF v_deliveries = 0 AND NOT coalesce(c.held, false) THEN
         o.warnings := o.warnings || laneway.warning('This message has not been tried yet.');
     END IF;

@@ -21,7 +21,8 @@ BEGIN
     END IF;
     o.queue := n.queue;
     o.group_name := n.group_name;
-    o.place := laneway.place('/leases', 'queue', n.queue, 'group', CASE WHEN n.queue IS NOT NULL THEN n.group_name END);
+    o.place := laneway.place('/leases', 'queue', n.queue,
+                             'group', CASE WHEN n.queue IS NOT NULL THEN n.group_name END);
     o.verb := p_verb;
     o.title := format('%s the lease of %s%s', p_verb, v_worker, ' on ' || n.queue);
     o.total := n.messages;

@@ -10,7 +10,8 @@ $$;
 -- The pauses that cover a scope, each with its own scope as a request names it.
 CREATE OR REPLACE FUNCTION laneway.pauses_over(q laneway.queues, g laneway.groups, p laneway.partitions)
 RETURNS TABLE (what text, scope jsonb) LANGUAGE sql STABLE AS $$
-    SELECT what, jsonb_strip_nulls(jsonb_build_object('queue', q.name, 'group', group_name, 'partition', partition_name))
+    SELECT what,
+           jsonb_strip_nulls(jsonb_build_object('queue', q.name, 'group', group_name, 'partition', partition_name))
     FROM (VALUES ('The queue', NULL, NULL, q.paused), ('The group', g.name, NULL, g.paused),
                  ('The partition', NULL, p.name, p.paused),
                  ('The group''s cursor in this partition', g.name, p.name,
@@ -125,7 +126,8 @@ BEGIN
     IF (o.plan -> 'isPaused')::boolean THEN
         o.summary := 'Delivery goes on from where it stopped.';
     ELSIF g.stop_at IS NOT NULL AND o.request ->> 'partition' IS NULL THEN
-        o.summary := format('Delivery goes on past %s, where the replay was to end.', laneway.moment_text(g.stop_at));
+        o.summary := format('Delivery goes on past %s, where the replay was to end.',
+                            laneway.moment_text(g.stop_at));
         RETURN;
     ELSE
         o.summary := 'It is not paused, so nothing changes.';
@@ -133,7 +135,8 @@ BEGIN
     END IF;
     IF g.stop_at IS NOT NULL THEN
         o.warnings := o.warnings || laneway.warning(format(
-            'A seek pauses the group again at the messages of %s. Resuming the group when it is not paused ends that.',
+            'A seek pauses the group again at the messages of %s. '
+            'Resuming the group when it is not paused ends that.',
             laneway.moment_text(g.stop_at)));
     END IF;
 END $$;
@@ -154,7 +157,8 @@ BEGIN
         PERFORM laneway.refuse_stale('The group has been paused or resumed since');
     ELSE
         PERFORM laneway.change_group(
-            o.tenant, g.name, q.name, '{resumeAt,resumeAtDepth}', p_paused, (o.request ->> 'resumeAt')::timestamptz,
+            o.tenant, g.name, q.name, '{resumeAt,resumeAtDepth}', p_paused,
+            (o.request ->> 'resumeAt')::timestamptz,
             (o.request ->> 'resumeAtDepth')::bigint, NULL, NULL, NULL, NULL, false);
     END IF;
 END $$;

@@ -35,7 +35,8 @@ BEGIN
     o.title := 'Purge ' || laneway.scope_text(q, NULL, laneway.aimed_partition(o));
     o.confirm := coalesce(o.request ->> 'partition', q.name);
     o.summary := CASE WHEN n.messages = 0 THEN 'It holds no messages, so nothing is deleted.' ELSE format(
-        'Deletes %s for good. Those pushed after this preview stay.', laneway.count_text(n.messages, 'message')) END;
+        'Deletes %s for good. Those pushed after this preview stay.',
+        laneway.count_text(n.messages, 'message')) END;
     o.note := 'Dead letters, timers, holds and settings stay, and deleted ids still count as duplicates.';
     o.effects := laneway.effect('messages', 'Messages deleted', n.messages)
               || laneway.effect('partitions', 'Partitions', n.partitions)
@@ -77,7 +78,8 @@ BEGIN
     IF laneway.kept_keys(o.id, v_chunk + 1) IS NULL THEN
         o.state := 'done';
         IF o.done < o.total THEN
-            o.detail := format('%s gone already.', laneway.count_text(o.total - o.done, 'message was', 'messages were'));
+            o.detail := format('%s gone already.',
+                               laneway.count_text(o.total - o.done, 'message was', 'messages were'));
             o.total := o.done;
         END IF;
     END IF;

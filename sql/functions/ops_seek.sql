@@ -209,7 +209,7 @@ BEGIN
             PERFORM laneway.refuse(400, format('%s has no use when `to` is %s', v_field, p_to), NULL, v_field);
         END IF;
     END LOOP;
-    IF num_nonnulls(p_request ->> 'partition', p_request ->> 'pattern') > 1 THEN
+    IF num_nonnulls(p_request ->> 'partition', nullif(p_request ->> 'pattern', '')) > 1 THEN
         PERFORM laneway.refuse(400, 'Give a partition or a pattern, not both', NULL, 'pattern');
     ELSIF (p_request ->> 'until')::timestamptz <= (p_request ->> 'time')::timestamptz THEN
         PERFORM laneway.refuse(400, 'until must be later than time', NULL, 'until');
@@ -225,6 +225,7 @@ DECLARE
     v_time CONSTANT timestamptz := o.request ->> 'time';
     v_until CONSTANT timestamptz := o.request ->> 'until';
     v_partition CONSTANT text := o.request ->> 'partition';
+    v_pattern CONSTANT text := nullif(o.request ->> 'pattern', '');
     v_like CONSTANT text := coalesce(o.plan ->> 'like', regexp_replace(v_partition, '[\\%_]', '\\\&', 'g'));
     v_source laneway.groups;
     g laneway.groups;
@@ -233,14 +234,15 @@ BEGIN
     o := laneway.aim(o);
     g := laneway.aimed_group(o);
     IF v_to = 'group' THEN
-        SELECT * INTO v_source FROM laneway.groups WHERE queue_id = g.queue_id AND name = o.request ->> 'fromGroup';
+        SELECT * INTO v_source FROM laneway.groups
+        WHERE queue_id = g.queue_id AND name = o.request ->> 'fromGroup';
         IF NOT FOUND THEN
             PERFORM laneway.refuse(404, format('%s has no group %s', o.queue, o.request ->> 'fromGroup'),
                                    'no_group', 'fromGroup');
         END IF;
     END IF;
     o := laneway.plan_seek(o, g, v_to, o.plan ->> 'like', v_source);
-    o := laneway.describe_seek(o, g, concat_ws(' ', 'matching ' || (o.request ->> 'pattern'), CASE v_to
+    o := laneway.describe_seek(o, g, concat_ws(' ', 'matching ' || v_pattern, CASE v_to
         WHEN 'time' THEN 'to ' || laneway.moment_text(v_time)
         WHEN 'offset' THEN 'to offset ' || (o.request ->> 'offset')
         WHEN 'group' THEN format('to where %s is', laneway.group_title(v_source.name))
@@ -281,11 +283,13 @@ BEGIN
     PERFORM FROM laneway.groups WHERE id = (o.plan ->> 'groupId')::bigint FOR NO KEY UPDATE;
     g := laneway.aimed_group(o);
     IF EXISTS (SELECT FROM laneway.operations k
-               WHERE k.state = 'running' AND k.plan ? 'onlyForward' AND k.plan -> 'groupId' = o.plan -> 'groupId') THEN
+               WHERE k.state = 'running' AND k.plan ? 'onlyForward'
+                 AND k.plan -> 'groupId' = o.plan -> 'groupId') THEN
         PERFORM laneway.refuse_stale('Another seek of this group is still running');
     END IF;
     IF o.plan ? 'stop' THEN
-        o.plan := o.plan || jsonb_build_object('oldStop', jsonb_build_object('at', g.stop_at, 'like', g.stop_like));
+        o.plan := o.plan
+                  || jsonb_build_object('oldStop', jsonb_build_object('at', g.stop_at, 'like', g.stop_like));
         UPDATE laneway.groups
         SET stop_at = (o.plan #>> '{stop,at}')::timestamptz, stop_like = o.plan #>> '{stop,like}'
         WHERE id = g.id;
