@@ -61,8 +61,8 @@ BEGIN
     WHERE p_body IS NOT NULL;
 
     UPDATE laneway.cursors
-    SET next_offset = c.next_offset + 1, version = version + 1, consumed = consumed + 1, fenced = true,
-        lease_id = NULL, lease_end = NULL, lease_expires_at = NULL,
+    SET next_offset = c.next_offset + 1, version = version + 1, consumed = consumed + 1,
+        fenced = fenced OR lease_id IS NOT NULL, lease_id = NULL, lease_end = NULL, lease_expires_at = NULL,
         failures = 0, last_error = NULL, not_before = NULL, held = false, sifted_offset = NULL
     WHERE group_id = c.group_id AND partition_id = c.partition_id;
     PERFORM laneway.announce('cursor_moved', g.queue_id, g.id, c.partition_id);
