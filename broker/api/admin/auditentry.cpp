@@ -14,9 +14,8 @@ constexpr std::size_t mostTextBytes = 2000;
 /// As PostgreSQL's `text` can hold it. A header's bytes that are not UTF-8 are Latin-1.
 std::string storable(std::string_view text)
 {
-    std::string stored = isUtf8(text)
-                             ? std::string(text)
-                             : QString::fromLatin1(text.data(), std::ssize(text)).toStdString();
+    std::string stored =
+        isUtf8(text) ? std::string(text) : QString::fromLatin1(QByteArrayView(text)).toStdString();
     std::ranges::replace(stored, '\0', ' ');
     return clipped(stored, mostTextBytes);
 }

@@ -13,7 +13,7 @@ namespace {
 /// For bytes that `jsonb` could not hold.
 std::string hexOf(std::string_view bytes)
 {
-    return QByteArray(bytes.data(), std::ssize(bytes)).toHex().toStdString();
+    return QByteArrayView(bytes).toByteArray().toHex().toStdString();
 }
 
 } // namespace
