@@ -51,7 +51,7 @@ Plan stageMessage(const Call &call, const Draft &draft, const Message &message)
     writer.add(message, hash);
     JsonWriter plan;
     plan.beginObject().field("messageId", message.id).field("bytes", message.payload.size());
-    plan.field("idHash", QByteArray(hash.view().data(), std::ssize(hash.view())).toHex().data());
+    plan.field("idHash", QByteArrayView(hash.view()).toByteArray().toHex().toStdString());
     return stage(call, draft, writer.finish().front()->body, plan.endObject().take());
 }
 
