@@ -23,7 +23,7 @@ bool isLoopback(const Endpoint &endpoint)
            || QHostAddress(QString::fromStdString(endpoint.host)).isLoopback();
 }
 
-Failure transportFailure(QNetworkReply::NetworkError error)
+Failure transportFailure(QNetworkReply::NetworkError error, bool isProxied)
 {
     if (error == QNetworkReply::SslHandshakeFailedError)
         return Failure::Certificate;
@@ -31,7 +31,10 @@ Failure transportFailure(QNetworkReply::NetworkError error)
         && error <= QNetworkReply::UnknownProxyError) {
         return Failure::Proxy;
     }
-    return Failure::Unreachable;
+    // Plain HTTP is sent to its proxy as if that were the server.
+    const bool neverConnected =
+        error == QNetworkReply::ConnectionRefusedError || error == QNetworkReply::HostNotFoundError;
+    return isProxied && neverConnected ? Failure::Proxy : Failure::Unreachable;
 }
 
 bool wasNeverSent(QNetworkReply::NetworkError error)
@@ -226,7 +229,8 @@ void CellClient::conclude(const std::shared_ptr<Call> &call, QNetworkReply &repl
         cause = QCoreApplication::translate("CellClient", "Its gateway answered %1").arg(status);
     else if (error == QNetworkReply::OperationCanceledError)
         cause = QCoreApplication::translate("CellClient", "No answer in time");
-    call->finish({.failure = transportFailure(error), .error = cause});
+    const bool isProxied = m_network->proxy().type() == QNetworkProxy::HttpProxy;
+    call->finish({.failure = transportFailure(error, isProxied), .error = cause});
 }
 
 void CellClient::decode(const std::shared_ptr<Call> &call, CellReply reply)
