@@ -1,5 +1,6 @@
 #include "desktop/console.h"
 
+#include "desktop/layoutmender.h"
 #include "desktop/navigator.h"
 #include "desktop/preferences.h"
 #include "desktop/session.h"
@@ -74,6 +75,7 @@ bool Console::show(const QString &place)
     m_engine->load(root.resolved(QUrl("Main.qml")));
     if (!window())
         return false;
+    new LayoutMender(*window());
     QObject::connect(&navigator(), &Navigator::placeChanged, window(),
                      [this] { preferences().remember("place", navigator().place()); });
     return true;

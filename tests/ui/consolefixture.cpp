@@ -39,6 +39,9 @@ bool ConsoleFixture::confirm(Caller caller)
         || !ui->until([&] { return ui->read("actionPanel", "ready").toBool(); }, caller)) {
         return false;
     }
+    // What will happen must be laid out, below its heading, before anyone could confirm it.
+    if (!ui->until([&] { return ui->read("actionPanel > preview", "y").toReal() > 0; }, caller))
+        return false;
     if (ui->find("confirmName")
         && !ui->fill("confirmName", ui->read("actionPanel", "nameToType").toString(), caller)) {
         return false;
