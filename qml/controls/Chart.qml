@@ -44,7 +44,7 @@ Card {
         const step = unit !== "duration" || peak < 90 ? 1 : peak < 5400 ? 60 : 3600
         const least = Math.max(1.02 * peak / step, unit === "rate" ? 1 : 2)
         const power = Math.pow(10, Math.floor(Math.log10(least)))
-        return step * power * Array.of(1, 2, 3, 4, 6, 8, 10).find(factor => factor * power >= least)
+        return step * power * Array.of(1, 2, 3, 4, 6, 8, 10).find(factor => factor * power >= least && factor * power !== 3)
     }
     readonly property real start: times[0] ?? 0
     readonly property real span: Math.max(1, (times[times.length - 1] ?? 0) - start)

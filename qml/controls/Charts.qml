@@ -20,7 +20,6 @@ ColumnLayout {
         deadLetters: { title: qsTr("Dead letters"), unit: "number", lines: [{ series: "deadLetters", label: qsTr("Dead letters"), tone: "critical" }] },
         bytes: { title: qsTr("Stored"), unit: "bytes", lines: [{ series: "bytes", label: qsTr("Stored") }] }
     })
-    // By the parent's width: in Qt 6.4 a layout misses what changes while it is arranging itself.
     readonly property int fitting: Math.max(1, Math.floor((parent?.width ?? 0) / 310))
 
     Layout.fillHeight: false

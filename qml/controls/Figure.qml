@@ -19,7 +19,7 @@ T.AbstractButton {
     Layout.preferredWidth: 100
     implicitHeight: implicitContentHeight + 24
     objectName: "figure:" + label
-    horizontalPadding: 14
+    horizontalPadding: width < 130 ? 10 : 14
     verticalPadding: 12
     hoverEnabled: place !== ""
     focusPolicy: place ? Qt.TabFocus : Qt.NoFocus

@@ -26,11 +26,10 @@ FocusScope {
     Accessible.name: title
 
     // It waits for content that has just appeared to be laid out.
-    SequentialAnimation {
+    Timer {
         id: toEnd
-
-        PauseAnimation { duration: 50 }
-        ScriptAction { script: body.contentY = Math.max(0, body.contentHeight - body.height) }
+        interval: 50
+        onTriggered: body.contentY = Math.max(0, body.contentHeight - body.height)
     }
 
     ColumnLayout {

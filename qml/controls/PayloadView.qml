@@ -78,6 +78,7 @@ Rectangle {
                 anchors.verticalCenter: parent.verticalCenter
 
                 Label {
+                    width: Math.min(implicitWidth, view.width - 40 - line.indent * view.advance)
                     text: line.key
                     mono: true
                     color: Theme.jsonKey

@@ -13,7 +13,7 @@ ColumnLayout {
     property string title
     property string text
     property bool loading: feed?.loading ?? false
-    readonly property string error: feed && !feed.stale ? feed.error : ""
+    readonly property string error: feed && (!feed.stale || feed.notFound) ? feed.error : ""
     default property alias content: extras.data
 
     width: Math.min(460, (parent?.width ?? 0) - 2 * Theme.gapLarge)

@@ -95,7 +95,7 @@ Page {
         Figure {
             label: qsTr("Lag")
             value: (root.detail?.lag && root.detail.lagIsUpperBound ? "≤ " : "") + Format.number(root.detail?.lag)
-            note: Format.isKnown(root.detail?.trend) ? Format.trend(root.detail.trend) : qsTr("trend not known yet")
+            note: Format.isKnown(root.detail?.trend) ? Format.trend(root.detail.trend) : qsTr("no trend yet")
             noteTone: root.detail?.trend >= 0.05 ? "warning" : "muted"
         }
         Figure {

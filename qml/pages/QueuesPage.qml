@@ -8,6 +8,17 @@ Page {
     id: root
 
     readonly property bool filtered: !!(params.q || params.namespace || params.task)
+    // Every queue, if one page holds them all. Only then can the console order them itself.
+    readonly property var all: queues.reply && queues.complete && queues.count <= queues.pageSize
+        ? Array.from({ length: queues.count }, (unused, index) => queues.rowAt(index)) : null
+    readonly property bool hasNamespaces: !all || all.some(row => row.namespace || row.task)
+    readonly property bool grouped: !!all && hasNamespaces && !params.sort
+
+    function groupedRows(): var {
+        const by = (a, b, member) => !a[member] - !b[member] || (a[member] ?? "").localeCompare(b[member] ?? "")
+        return all.slice().sort((a, b) => by(a, b, "namespace") || by(a, b, "task") || by(a, b, "queue"))
+            .map((row, index, rows) => Object.assign({ continues: index > 0 && rows[index - 1].namespace === row.namespace }, row))
+    }
 
     title: qsTr("Queues")
     subtitle: Format.isKnown(queues.reply?.total) ? Format.number(queues.reply.total) : ""
@@ -23,6 +34,21 @@ Page {
             request: ({ action: "createQueue" })
         }
     ]
+
+    PagedList {
+        id: queues
+        path: "queues"
+        keys: ["queue"]
+        query: ({ q: root.params.q, namespace: root.params.namespace, task: root.params.task })
+        sort: root.params.sort ?? "name"
+        order: root.params.order ?? ""
+        pageSize: 200
+    }
+    PagedList {
+        id: byNamespace
+        keys: ["queue"]
+        items: root.grouped && root.all ? root.groupedRows() : []
+    }
 
     RowLayout {
         Layout.fillHeight: false
@@ -44,10 +70,17 @@ Page {
             parameter: "task"
             value: root.params.task ?? ""
         }
+        Button {
+            visible: !!root.all && root.hasNamespaces
+            text: qsTr("Group by namespace")
+            checked: root.grouped
+            onClicked: Navigator.amend({ sort: root.grouped ? "name" : "", order: "" })
+        }
     }
 
     DataTable {
         name: "queues"
+        list: root.grouped ? byNamespace : queues
         sortsPlace: true
         emptyIcon: "queues"
         emptyTitle: root.filtered ? qsTr("No queue matches") : qsTr("No queues yet")
@@ -55,64 +88,66 @@ Page {
         emptyContent: FirstSteps { visible: !root.filtered }
         onActivated: row => Navigator.open("/queue", { queue: row.queue })
 
-        list: PagedList {
-            id: queues
-            path: "queues"
-            keys: ["queue"]
-            query: ({ q: root.params.q, namespace: root.params.namespace, task: root.params.task })
-            sort: root.params.sort ?? "name"
-            order: root.params.order ?? ""
-        }
-
         TableColumn {
-            title: qsTr("Queue")
-            width: 130
-            stretch: 0.7
-            sort: "name"
-            text: row => row.queue
-        }
-        TableColumn {
-            title: qsTr("Namespace · task")
-            width: 140
-            stretch: 0.3
-            optional: 3
+            title: qsTr("Namespace")
+            width: 76
+            stretch: 0.2
+            optional: root.grouped ? 1 : 6
+            enabled: root.hasNamespaces
 
             cell: TableCell {
-                id: scope
+                id: namespaceCell
 
-                Row {
+                Link {
                     anchors.verticalCenter: parent.verticalCenter
-                    spacing: 4
-
-                    Link {
-                        id: namespaceLink
-                        width: Math.min(implicitWidth, scope.row.task ? scope.width * 0.65 : scope.width)
-                        text: scope.row.namespace ?? ""
-                        tone: "muted"
-                        focusPolicy: Qt.NoFocus
-                        onClicked: Navigator.amend({ namespace: text })
-                    }
-                    Link {
-                        width: Math.min(implicitWidth, scope.width - namespaceLink.width - 4)
-                        text: scope.row.task ? "· " + scope.row.task : ""
-                        tone: "muted"
-                        focusPolicy: Qt.NoFocus
-                        onClicked: Navigator.amend({ namespace: scope.row.namespace, task: scope.row.task })
-                    }
+                    width: Math.min(implicitWidth, parent.width)
+                    visible: !namespaceCell.row.continues
+                    text: namespaceCell.row.namespace ?? ""
+                    tone: root.grouped ? "" : "muted"
+                    strong: root.grouped
+                    focusPolicy: Qt.NoFocus
+                    onClicked: Navigator.amend({ namespace: text })
                 }
             }
         }
         TableColumn {
+            title: qsTr("Task")
+            width: 60
+            stretch: 0.1
+            optional: root.grouped ? 2 : 7
+            enabled: root.hasNamespaces
+
+            cell: TableCell {
+                id: taskCell
+
+                Link {
+                    anchors.verticalCenter: parent.verticalCenter
+                    width: Math.min(implicitWidth, parent.width)
+                    text: taskCell.row.task ?? ""
+                    tone: "muted"
+                    focusPolicy: Qt.NoFocus
+                    onClicked: Navigator.amend({ task: text })
+                }
+            }
+        }
+        TableColumn {
+            title: qsTr("Queue")
+            width: 110
+            stretch: 1
+            sort: "name"
+            text: row => row.queue
+        }
+        TableColumn {
             title: qsTr("Partitions")
             width: 72
-            optional: 4
+            optional: 5
             numeric: true
             sort: "partitions"
             text: row => Format.number(row.partitions)
         }
         TableColumn {
             title: qsTr("Messages")
-            width: 80
+            width: 72
             numeric: true
             sort: "messages"
             text: row => Format.number(row.messages)
@@ -120,7 +155,7 @@ Page {
         TableColumn {
             title: qsTr("Size")
             width: 60
-            optional: 2
+            optional: 4
             numeric: true
             sort: "bytes"
             text: row => Format.bytes(row.bytes)
@@ -128,14 +163,14 @@ Page {
         TableColumn {
             title: qsTr("In")
             width: 60
-            optional: 1
+            optional: 3
             numeric: true
             sort: "pushed"
             text: row => Format.rate(row.rates?.pushed)
         }
         TableColumn {
             title: qsTr("Lag")
-            width: 70
+            width: 62
             numeric: true
             sort: "lag"
             text: row => Format.number(row.lag)

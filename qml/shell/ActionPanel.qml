@@ -177,12 +177,21 @@ Panel {
             placeholderText: qsTr("Reason (kept in Activity)")
             onAccepted: root.apply()
         }
+        Paragraph {
+            visible: confirmName.isLong
+            text: root.nameToType
+            mono: true
+            maximumLineCount: 6
+        }
         TextField {
             id: confirmName
+
+            readonly property bool isLong: root.nameToType.length > 24
+
             Layout.fillWidth: true
             visible: root.nameToType !== ""
             objectName: "confirmName"
-            placeholderText: qsTr("Type %1 to confirm").arg(root.nameToType)
+            placeholderText: isLong ? qsTr("Type the name above to confirm") : qsTr("Type %1 to confirm").arg(root.nameToType)
             onAccepted: root.apply()
         }
         RowLayout {

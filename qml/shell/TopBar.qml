@@ -107,7 +107,7 @@ RowLayout {
     Status {
         Layout.leftMargin: 10
         Layout.minimumWidth: 64
-        visible: (root.feed?.asOf ?? 0) > 0
+        visible: (root.feed?.asOf ?? 0) > 0 && !root.feed.notFound
         objectName: "age"
         tone: root.stale ? "warning" : "ok"
         label: root.stale ? qsTr("Stale") : " "
