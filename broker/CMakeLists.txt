@@ -1,4 +1,5 @@
 add_subdirectory(model)
+add_subdirectory(auth)
 add_subdirectory(store/localcell)
 add_subdirectory(store)
 add_subdirectory(engine)

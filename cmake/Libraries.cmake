@@ -1,5 +1,5 @@
 # The layers, lowest first. A library may use only those listed before it.
-set(LANEWAY_LAYERS model localcell store engine ops http api client demo server cli desktop)
+set(LANEWAY_LAYERS model auth localcell store engine ops http api client demo server cli desktop)
 
 # Headers that nearly every source using Qt includes.
 set(LANEWAY_COMMON_HEADERS

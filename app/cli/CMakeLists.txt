@@ -1,11 +1,11 @@
-set(command_sources commandline.cpp commands/bench.cpp commands/version.cpp)
+set(command_sources commandline.cpp commands/bench.cpp commands/token.cpp commands/version.cpp)
 
 laneway_library(cli
     SOURCES ${command_sources} interrupt.cpp table.cpp
             bench/brokertarget.cpp bench/histogram.cpp bench/payload.cpp bench/processes.cpp
             bench/replyreader.cpp bench/report.cpp bench/shape.cpp bench/verifier.cpp
             bench/workload.cpp
-    USES model client
+    USES model auth client
     PRIVATE CLI11::CLI11 simdjson::simdjson)
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(${command_sources} PROPERTIES COMPILE_OPTIONS -O1)

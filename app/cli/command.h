@@ -41,6 +41,7 @@ ExitCode reportFailure(ExitCode code, std::string_view message);
 
 // Each is in the file of its name in commands/.
 Command addBenchCommand(CLI::App &program);
+Command addTokenCommand(CLI::App &program);
 Command addVersionCommand(CLI::App &program);
 
 } // namespace laneway

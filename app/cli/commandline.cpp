@@ -58,7 +58,8 @@ int runCommandLine(int argc, const char *const *argv)
         ->check(CLI::IsMember({"table", "json"}));
     program.add_flag("-q,--quiet", options.isQuiet, "Show no progress");
 
-    const std::vector<Command> commands{addBenchCommand(program), addVersionCommand(program)};
+    const std::vector<Command> commands{addBenchCommand(program), addTokenCommand(program),
+                                        addVersionCommand(program)};
 
     try {
         program.parse(argc, argv);

@@ -1,6 +1,6 @@
 laneway_library(server
     SOURCES databaseaddress.cpp logging.cpp process.cpp settings.cpp settingstable.cpp
-    USES model localcell http api
+    USES model auth localcell http api
     PRIVATE CLI11::CLI11 PkgConfig::libpq)
 laneway_precompile(laneway_server <QCoroTask> <QHostAddress>)
 

@@ -84,7 +84,6 @@ std::optional<std::string> noticeAbout(const std::string &variable)
 
 void addNotices(Settings &settings, const std::vector<Setting> &table, Environment environment)
 {
-    environment.erase("JWT_ENABLED");
     for (const Setting &setting : table) {
         for (const std::string &variable : setting.variables)
             environment.erase(variable);
@@ -101,22 +100,49 @@ void addNotices(Settings &settings, const std::vector<Setting> &table, Environme
     };
     notice(settings.usesLocalCell() && address.useTls == true,
            "PG_USE_SSL has no effect on the local cell, which has no network port");
+    const AuthOptions &auth = settings.broker.auth;
+    constexpr std::size_t soundSecretBytes = 32;
+    notice(!auth.isEnabled && !(auth.secret + auth.publicKeyPem + auth.jwksUrl).empty(),
+           "The JWT_ keys have no effect without JWT_ENABLED=true: every caller may do everything");
+    notice(auth.isEnabled && !auth.secret.empty() && auth.secret.size() < soundSecretBytes,
+           "JWT_SECRET is shorter than 32 bytes, so it may be guessed from any token");
+    notice(auth.isEnabled && !auth.publicKeyPem.empty() && !auth.jwksUrl.empty(),
+           "JWT_JWKS_URL has no effect beside JWT_PUBLIC_KEY");
     notice(address.verifyCertificate && address.useTls != true,
            "PG_SSL_REJECT_UNAUTHORIZED has no effect without PG_USE_SSL=true");
 }
 
-Result<> checkAccess(const Settings &settings, const Environment &environment)
+Result<> checkKeys(const AuthOptions &auth)
 {
-    if (const auto jwt = environment.find("JWT_ENABLED");
-        jwt != environment.end() && parseBool(trimmed(jwt->second)) != false) {
-        return Error::invalid("JWT_ENABLED must be false or unset: this version of Laneway has no "
-                              "authentication, and will not run open when it was asked for");
-    }
+    const bool hasSecret = !auth.secret.empty();
+    const bool hasPublicKeys = !auth.publicKeyPem.empty() || !auth.jwksUrl.empty();
+    const char *missing = nullptr;
+    if (auth.algorithm == "auto")
+        missing =
+            hasSecret || hasPublicKeys ? nullptr : "JWT_SECRET, JWT_PUBLIC_KEY or JWT_JWKS_URL";
+    else if (auth.algorithm.starts_with("HS"))
+        missing = hasSecret ? nullptr : "JWT_SECRET or JWT_SECRET_FILE";
+    else if (!hasPublicKeys)
+        missing = "JWT_PUBLIC_KEY, JWT_PUBLIC_KEY_FILE or JWT_JWKS_URL";
+    if (missing == nullptr)
+        return Done{};
+    return Error::invalid("JWT_ENABLED with JWT_ALGORITHM=" + auth.algorithm + " needs " + missing);
+}
+
+Result<> checkAccess(const Settings &settings)
+{
+    const AuthOptions &auth = settings.broker.auth;
+    if (auth.isEnabled && settings.demo == true)
+        return Error::invalid("--demo cannot be used with JWT_ENABLED: its clients have no token");
+    if (auth.isEnabled)
+        return checkKeys(auth);
+    if (auth.guardsMetrics)
+        return Error::invalid("--metrics-auth (LANEWAY_METRICS_AUTH) needs JWT_ENABLED");
     const QHostAddress &address = settings.broker.http.address;
     if (!address.isLoopback() && !settings.allowAnonymous) {
         return Error::invalid("--bind (LANEWAY_BIND) is " + address.toString().toStdString()
                               + ", where anyone who can connect may read and delete every message. "
-                                "To accept that, add --allow-anonymous");
+                                "Turn on --jwt-enabled or, to accept that, add --allow-anonymous");
     }
     return Done{};
 }
@@ -172,7 +198,7 @@ Result<Settings> readSettings(const std::vector<std::string> &arguments,
         if (const Result<> done = read(setting, *app.get_option(setting.flag), given); !done)
             return done.error();
     }
-    if (const Result<> allowed = checkAccess(settings, given); !allowed)
+    if (const Result<> allowed = checkAccess(settings); !allowed)
         return allowed.error();
     settings.database.parameters = connectionParameters(settings.address, given);
     addNotices(settings, table, given);

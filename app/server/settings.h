@@ -48,7 +48,10 @@ struct Settings {
     /// The data directory, given or not, as an absolute path.
     [[nodiscard]] QString dataPath() const;
     [[nodiscard]] bool usesLocalCell() const { return database.parameters.empty(); }
-    [[nodiscard]] bool offersDemo() const { return demo.value_or(usesLocalCell()); }
+    [[nodiscard]] bool offersDemo() const
+    {
+        return demo.value_or(usesLocalCell() && !broker.auth.isEnabled);
+    }
 };
 
 /// Reads the command line, less the program's name, and then the environment for what it leaves

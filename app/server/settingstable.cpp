@@ -1,8 +1,13 @@
 #include "server/settingstable.h"
 
+#include "auth/identity.h"
+#include "auth/key.h"
+#include "auth/secretfile.h"
 #include "model/text.h"
 #include "server/databaseaddress.h"
 #include "server/logging.h"
+
+#include <QUrl>
 
 namespace laneway {
 namespace {
@@ -78,6 +83,64 @@ Result<> checkName(const std::string &text)
     return Done{};
 }
 
+/// The same setting as text(), read from a file. It must follow that one in the table.
+Binding textFile(std::string &field, Result<> (*check)(const std::string &) = nullptr)
+{
+    return {"FILE", "", [&field, check](const std::string &path) -> Result<> {
+                if (!field.empty())
+                    return Error::invalid("left out when the value itself is given");
+                const Result<std::string> content = readSecretFile(path);
+                if (!content)
+                    return content.error();
+                field = *content;
+                if (const Result<> checked = check ? check(field) : Done{}; !checked)
+                    return Error::invalid("a file that holds " + checked.error().message);
+                return Done{};
+            }};
+}
+
+Binding word(std::string &field, Result<> (*check)(const std::string &) = nullptr)
+{
+    return text(field, "NAME", field.c_str(), check);
+}
+
+Result<> checkAlgorithm(const std::string &text)
+{
+    if (text != "auto" && Algorithm::named(text) == nullptr)
+        return Error::invalid("HS256, HS384, HS512, RS256, RS384, RS512, EdDSA or auto");
+    return Done{};
+}
+
+Result<> checkPublicKey(const std::string &text)
+{
+    const Result<std::vector<Key>> keys = Key::fromPublicPem(text);
+    return keys ? Result<>(Done{}) : keys.error();
+}
+
+Result<> checkWebUrl(const std::string &text)
+{
+    const QUrl url(QString::fromStdString(text), QUrl::StrictMode);
+    if ((url.scheme() != "https" && url.scheme() != "http") || url.host().isEmpty())
+        return Error::invalid("an https or http URL");
+    return Done{};
+}
+
+Binding pathList(std::vector<std::string> &field)
+{
+    std::string listed;
+    for (const std::string &path : field)
+        listed.append(listed.empty() ? "" : ",").append(path);
+    return {"PATHS", listed, [&field](const std::string &text) -> Result<> {
+                field.clear();
+                for (const QString &path :
+                     QString::fromStdString(text).split(',', Qt::SkipEmptyParts)) {
+                    if (!field.emplace_back(path.trimmed().toStdString()).starts_with('/'))
+                        return Error::invalid("paths that begin with /, separated by commas");
+                }
+                return Done{};
+            }};
+}
+
 Binding address(QHostAddress &field)
 {
     return {"ADDRESS", field.toString().toStdString(),
@@ -132,6 +195,7 @@ std::vector<Setting> settingsTable(Settings &settings)
     using namespace std::chrono_literals;
     HttpOptions &http = settings.broker.http;
     EngineOptions &engine = settings.broker.engine;
+    AuthOptions &auth = settings.broker.auth;
     KvOptions &kv = engine.kv;
     DatabaseOptions &database = settings.database;
     DatabaseAddress &pg = settings.address;
@@ -152,6 +216,49 @@ std::vector<Setting> settingsTable(Settings &settings)
         {"--http-threads", {"LANEWAY_HTTP_THREADS"},
          number(http.threads, 1, 256), "Threads that serve HTTP"},
 
+        {"--jwt-enabled", {"JWT_ENABLED"},
+         boolean(auth.isEnabled), "Require a token"},
+        {"--jwt-algorithm", {"JWT_ALGORITHM"},
+         word(auth.algorithm, checkAlgorithm), "HS256, RS256, EdDSA and the like, or auto"},
+        {"--jwt-secret", {"JWT_SECRET"},
+         text(auth.secret, "TEXT"), "The key of HS tokens", true},
+        {"--jwt-secret-file", {"JWT_SECRET_FILE"},
+         textFile(auth.secret), "A file that holds it", true},
+        {"--jwt-public-key", {"JWT_PUBLIC_KEY"},
+         text(auth.publicKeyPem, "PEM", "", checkPublicKey), "The keys of RS and EdDSA tokens", true},
+        {"--jwt-public-key-file", {"JWT_PUBLIC_KEY_FILE"},
+         textFile(auth.publicKeyPem, checkPublicKey), "A file that holds them", true},
+        {"--jwt-jwks-url", {"JWT_JWKS_URL"},
+         text(auth.jwksUrl, "URL", "", checkWebUrl), "Where to fetch them as a key set", true},
+        {"--jwt-jwks-refresh-s", {"JWT_JWKS_REFRESH_INTERVAL"},
+         number(auth.jwksRefreshInterval, 1, 7 * dayMs / 1000, 1s), "Time between fetches"},
+        {"--jwt-jwks-timeout-ms", {"JWT_JWKS_TIMEOUT_MS"},
+         number(auth.jwksTimeout, 1, 60'000, 1ms), "Longest fetch"},
+        {"--jwt-issuer", {"JWT_ISSUER"},
+         word(auth.issuer), "The iss that a token must have"},
+        {"--jwt-audience", {"JWT_AUDIENCE"},
+         word(auth.audience), "The aud that a token must have"},
+        {"--jwt-clock-skew-s", {"JWT_CLOCK_SKEW"},
+         number(auth.clockSkew, 0, dayMs / 1000, 1s), "Slack for a token's times"},
+        {"--jwt-roles-claim", {"JWT_ROLES_CLAIM"},
+         word(auth.roleClaim), "The claim that holds a role"},
+        {"--jwt-roles-array-claim", {"JWT_ROLES_ARRAY_CLAIM"},
+         word(auth.rolesClaim), "The claim that holds a list of roles"},
+        {"--jwt-queues-claim", {"JWT_QUEUES_CLAIM"},
+         word(auth.queuesClaim), "The claim that limits a token to some queues"},
+        {"--jwt-role-admin", {"JWT_ROLE_ADMIN"},
+         word(auth.roleSpellings[AdminRole]), "How tokens spell this role"},
+        {"--jwt-role-read-write", {"JWT_ROLE_READ_WRITE"},
+         word(auth.roleSpellings[ReadWriteRole]), "How tokens spell this role"},
+        {"--jwt-role-read-only", {"JWT_ROLE_READ_ONLY"},
+         word(auth.roleSpellings[ReadOnlyRole]), "How tokens spell this role"},
+        {"--jwt-role-write-only", {"JWT_ROLE_WRITE_ONLY"},
+         word(auth.roleSpellings[WriteOnlyRole]), "How tokens spell this role"},
+        {"--jwt-skip-paths", {"JWT_SKIP_PATHS"},
+         pathList(auth.skipPaths), "Paths that need no token"},
+        {"--metrics-auth", {"LANEWAY_METRICS_AUTH"},
+         boolean(auth.guardsMetrics), "Require a read-only token for metrics"},
+
         {"--data-dir", {"LANEWAY_DATA_DIR"},
          text(settings.dataDirectory, "DIR"), "Where the local cell and the spool keep their data"},
         {"--spool-dir", {"FILE_BUFFER_DIR", "LANEWAY_SPOOL_DIR"},
@@ -163,6 +270,8 @@ std::vector<Setting> settingsTable(Settings &settings)
 
         {"--database-url", {"DATABASE_URL"},
          text(pg.url, "URL", "", checkDatabaseUrl), "Your own PostgreSQL, as a libpq URL", true},
+        {"--database-url-file", {"DATABASE_URL_FILE"},
+         textFile(pg.url, checkDatabaseUrl), "A file that holds that URL", true},
         {"--pg-host", {"PG_HOST"},
          text(pg.host, "HOST", defaultDatabaseHost), "Its host or socket directory"},
         {"--pg-port", {"PG_PORT"},
@@ -171,6 +280,8 @@ std::vector<Setting> settingsTable(Settings &settings)
          text(pg.user, "NAME", defaultDatabaseLogin), "The user to connect as"},
         {"--pg-password", {"PG_PASSWORD"},
          text(pg.password, "TEXT", defaultDatabaseLogin), "That user's password", true},
+        {"--pg-password-file", {"PG_PASSWORD_FILE"},
+         textFile(pg.password), "A file that holds that password", true},
         {"--pg-database", {"PG_DATABASE", "PG_DB"},
          text(pg.name, "NAME", defaultDatabaseLogin), "The database to use"},
         {"--pg-use-ssl", {"PG_USE_SSL"},

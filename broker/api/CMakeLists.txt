@@ -3,7 +3,7 @@ laneway_library(api
             messages/ackitem.cpp messages/ackroutes.cpp messages/configureroutes.cpp
             messages/envelopeinput.cpp messages/poproutes.cpp messages/pushitems.cpp messages/pushroutes.cpp
             messages/transactionroutes.cpp
-    USES model store engine ops http)
+    USES model auth store engine ops http)
 laneway_precompile(laneway_api <QCoroTask> <QSocketNotifier> <QThread> <random>)
 
 laneway_find_python(python yaml)
@@ -19,6 +19,7 @@ qt_add_resources(laneway_api openapi PREFIX /api FILES "${openapi_yaml}" "${open
 laneway_embed_console(laneway_api)
 
 add_subdirectory(admin)
+add_subdirectory(auth)
 add_subdirectory(control)
 add_subdirectory(monitoring)
 add_subdirectory(ops)

@@ -1,5 +1,6 @@
 #include "api/broker.h"
 
+#include "api/auth/gate.h"
 #include "api/monitoring/monitoringroutes.h"
 #include "api/routes.h"
 #include "ops/ops.h"
@@ -11,6 +12,17 @@ using namespace std::chrono_literals;
 
 /// How long a stop waits for clients that are slow to send or to read.
 constexpr auto drainPatience = 20s;
+
+/// A page that points its own name at loopback gains nothing without a token.
+HttpOptions httpOptionsOf(const BrokerOptions &options)
+{
+    HttpOptions http = options.http;
+    if (options.auth.isEnabled && options.auth.skipPaths == AuthOptions().skipPaths)
+        http.allowedHosts.emplace_back("*");
+    return http;
+}
+
+} // namespace
 
 Routes allRoutes()
 {
@@ -35,15 +47,14 @@ Routes allRoutes()
     return routes;
 }
 
-} // namespace
-
 struct Broker::Private {
     explicit Private(BrokerOptions options)
         : spool(std::move(options.spool)),
           engine(std::move(options.engine)),
           ops(engine),
-          router(engine, ops, allRoutes()),
-          server(std::move(options.http),
+          gate(options.auth),
+          router(engine, ops, gate, allRoutes()),
+          server(httpOptionsOf(options),
                  [this](Request request) { return router.handle(std::move(request)); })
     {
     }
@@ -51,6 +62,7 @@ struct Broker::Private {
     SpoolOptions spool;
     Engine engine;
     Ops ops;
+    Gate gate;
     Router router;
     HttpServer server;
     DemoControl demo;
@@ -75,6 +87,8 @@ void Broker::offerDemo(DemoControl demo)
 
 QCoro::Task<Result<>> Broker::start(DatabaseOptions database)
 {
+    if (const Result<> guarded = d->gate.start(); !guarded)
+        co_return guarded.error();
     d->starting.emplace();
     const Result<> started = co_await d->engine.start(database);
     if (started && !d->isStopping) {

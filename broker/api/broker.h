@@ -1,5 +1,6 @@
 #pragma once
 
+#include "auth/options.h"
 #include "engine/options.h"
 #include "http/httpserver.h"
 #include "model/result.h"
@@ -17,6 +18,7 @@ struct BrokerOptions {
     HttpOptions http;
     EngineOptions engine;
     SpoolOptions spool;
+    AuthOptions auth;
 };
 
 /// A whole broker: the engine on a thread of its own, and the HTTP API in front of it.

@@ -1,5 +1,7 @@
 #include "api/router.h"
 
+#include "api/auth/gate.h"
+
 namespace laneway {
 namespace {
 
@@ -35,9 +37,23 @@ bool serves(const Route &route, std::string_view method)
     return route.method == method || (method == "HEAD" && route.method == "GET" && onlyReads);
 }
 
+/// Stands in where no route fits: only a caller who may use most routes learns which exist.
+const Route noRoute{.access = Access::ReadWrite};
+
+/// `allowed` lists the methods that the path does take.
+Reply unrouted(const std::string &allowed)
+{
+    if (allowed.empty())
+        return Reply::json(R"({"error":"Not Found","code":"no_such_route"})", 404);
+    Reply reply = Reply::failure(405, "Method Not Allowed: this path takes " + allowed);
+    reply.headers.emplace_back("Allow", allowed);
+    return reply;
+}
+
 } // namespace
 
-Router::Router(Engine &engine, Ops &ops, const Routes &routes) : m_engine(engine), m_ops(ops)
+Router::Router(Engine &engine, Ops &ops, Gate &gate, const Routes &routes)
+    : m_engine(engine), m_ops(ops), m_gate(gate)
 {
     for (const Route &route : routes) {
         Entry &entry = m_entries.emplace_back(Entry{route});
@@ -50,28 +66,31 @@ Router::Router(Engine &engine, Ops &ops, const Routes &routes) : m_engine(engine
 
 QCoro::Task<Reply> Router::handle(Request request) const
 {
+    Call call{m_engine, m_ops, defaultTenant, request.peerAddress, std::move(request)};
+    const Route *route = &noRoute;
     std::string allowed;
     for (const Entry &entry : m_entries) {
-        std::optional<std::vector<std::string>> arguments = match(entry.parts, request.path);
+        std::optional<std::vector<std::string>> arguments = match(entry.parts, call.request.path);
         if (!arguments)
             continue;
-        if (!serves(entry.route, request.method)) {
-            if (allowed.find(entry.route.method) == std::string::npos)
-                allowed.append(allowed.empty() ? "" : ", ").append(entry.route.method);
-            continue;
+        if (serves(entry.route, call.request.method)) {
+            route = &entry.route;
+            call.arguments = std::move(*arguments);
+            break;
         }
-        const Call call{m_engine,           m_ops,
-                        defaultTenant,      request.peerAddress,
-                        std::move(request), std::move(*arguments)};
-        Result<Reply> reply = co_await entry.route.handler(call);
-        co_return reply ? std::move(*reply) : Reply::failure(reply.error());
+        if (allowed.find(entry.route.method) == std::string::npos)
+            allowed.append(allowed.empty() ? "" : ", ").append(entry.route.method);
     }
 
-    if (allowed.empty())
-        co_return Reply::json(R"({"error":"Not Found","code":"no_such_route"})", 404);
-    Reply reply = Reply::failure(405, "Method Not Allowed: this path takes " + allowed);
-    reply.headers.emplace_back("Allow", allowed);
-    co_return reply;
+    if (!m_gate.isOpen()) {
+        std::optional<Reply> refusal = co_await m_gate.check(*route, call);
+        if (refusal)
+            co_return std::move(*refusal);
+    }
+    if (route == &noRoute)
+        co_return unrouted(allowed);
+    Result<Reply> reply = co_await route->handler(call);
+    co_return reply ? std::move(*reply) : Reply::failure(reply.error());
 }
 
 } // namespace laneway

@@ -12,7 +12,9 @@
 
 namespace laneway {
 
+class Gate;
 class Ops;
+struct Identity;
 
 /// A request that has found its route. It outlives the handler's task.
 struct Call {
@@ -24,6 +26,13 @@ struct Call {
     Request request;
     /// The parts of the path that the route's `:name` parts matched, in order.
     std::vector<std::string> arguments;
+
+    /// Whether this broker checks tokens.
+    bool hasAuthentication = false;
+    /// Null if no token was asked for.
+    std::shared_ptr<const Identity> identity;
+    /// The token's subject, which is the producer of what the call pushes; or empty.
+    std::string_view subject;
 };
 
 /// Who may call a route when the broker has authentication.
@@ -44,7 +53,7 @@ using Routes = std::vector<Route>;
 class Router
 {
 public:
-    Router(Engine &engine, Ops &ops, const Routes &routes);
+    Router(Engine &engine, Ops &ops, Gate &gate, const Routes &routes);
 
     [[nodiscard]] QCoro::Task<Reply> handle(Request request) const;
 
@@ -56,6 +65,7 @@ private:
 
     Engine &m_engine;
     Ops &m_ops;
+    Gate &m_gate;
     std::vector<Entry> m_entries;
 };
 

@@ -4,6 +4,9 @@
 
 namespace laneway {
 
+/// The table of every route, with its access level.
+[[nodiscard]] Routes allRoutes();
+
 /// Each adds the routes of one resource.
 void addStatusRoutes(Routes &routes);
 /// The web console's page and files.

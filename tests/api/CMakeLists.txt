@@ -9,6 +9,7 @@ laneway_tests(api
     LIBRARIES laneway_testsupport)
 
 add_subdirectory(admin)
+add_subdirectory(auth)
 add_subdirectory(control)
 add_subdirectory(ops)
 add_subdirectory(state)

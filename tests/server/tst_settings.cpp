@@ -121,7 +121,15 @@ private slots:
         row("a URL for a host", "--allowed-hosts=http://a", "--allowed-hosts must be");
         row("a bad database port", "PG_PORT=0", "PG_PORT must be");
         row("an open address", "--bind 0.0.0.0", "--allow-anonymous");
-        row("authentication", "JWT_ENABLED=true JWT_SECRET=hunter2", "JWT_ENABLED");
+        row("no secret", "JWT_ENABLED=true", "needs JWT_SECRET");
+        row("no public key", "JWT_ENABLED=true JWT_ALGORITHM=RS256 JWT_SECRET=hunter2",
+            "needs JWT_PUBLIC_KEY");
+        row("an unknown algorithm", "JWT_ALGORITHM=none", "JWT_ALGORITHM must be");
+        row("a bad public key", "JWT_PUBLIC_KEY=hunter2", "JWT_PUBLIC_KEY must be PEM");
+        row("a bad key set URL", "JWT_JWKS_URL=hunter2", "JWT_JWKS_URL must be");
+        row("a secret for a file", "JWT_SECRET_FILE=hunter2", "must be a file that can be read");
+        row("a secret given twice", "PG_PASSWORD=hunter2 PG_PASSWORD_FILE=f", "must be left out");
+        row("guarded metrics on an open broker", "--metrics-auth", "needs JWT_ENABLED");
         row("misspelt authentication", "JWT_ENABLED=ture", "JWT_ENABLED");
         row("a missing value", "--data-dir", "--data-dir");
         row("a misspelt flag", "--pg-pasword=hunter2", "unknown option --pg-pasword");
@@ -187,8 +195,9 @@ private slots:
         row("QUEEN_SYNC_SECRET=hunter2", "QUEEN_SYNC_SECRET is not needed");
         row("QUEEN_MESH_PEERS=a:1", "QUEEN_MESH_PEERS is not needed");
         row("QUEEN_ENCRYPTION_KEY=hunter2", "QUEEN_ENCRYPTION_KEY has no effect");
-        row("JWT_SECRET=hunter2", "JWT_SECRET has no effect");
         row("FILE_BUFFER_FLUSH_MS=5", "FILE_BUFFER_FLUSH_MS has no effect");
+        row("JWT_SECRET=hunter2", "The JWT_ keys have no effect");
+        row("JWT_ENABLED=1 JWT_SECRET=hunter2 --bind 0.0.0.0", "JWT_SECRET is shorter");
         row("LANEWAY_DATADIR=/d", "LANEWAY_DATADIR has no effect");
         row("PG_USE_SSL=true", "PG_USE_SSL has no effect");
     }

@@ -76,7 +76,8 @@ void PushItems::read(Fields &fields)
     const std::optional<std::string_view> transactionId =
         readTransactionId(members.transactionId, fields);
     Message message{.id = m_items.empty() ? mintId() : mintNextId(),
-                    .payload = members.payload.raw()};
+                    .payload = members.payload.raw(),
+                    .producerSub = m_producerSub};
     const EnvelopeInput *envelope = nullptr;
     if (members.hasOthers) {
         // SDKs expect a trace id never to fail a push, so one that is of no use is dropped.

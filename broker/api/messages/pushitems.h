@@ -29,7 +29,10 @@ public:
         bool hasMintedId = false;
     };
 
-    explicit PushItems(Dialect dialect) : m_dialect(dialect) {}
+    explicit PushItems(Dialect dialect, std::string_view producerSub = {})
+        : m_dialect(dialect), m_producerSub(producerSub)
+    {
+    }
 
     /// Adds the item, unless `fields` refuses it.
     void read(Fields &fields);
@@ -54,6 +57,7 @@ private:
     void markRepeats(const Partition &partition);
 
     Dialect m_dialect;
+    std::string_view m_producerSub;
     std::vector<Item> m_items;
     std::vector<Partition> m_partitions;
     std::map<std::pair<std::string_view, std::string_view>, std::size_t> m_indexes;

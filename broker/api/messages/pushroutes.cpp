@@ -69,7 +69,7 @@ QCoro::Task<Result<Reply>> push(const Call &call)
     Fields fields(input, body->root());
     if (fields["items"].isAbsent())
         fields.refuse("items", "is required");
-    PushItems pushed(PushItems::Dialect::Push);
+    PushItems pushed(PushItems::Dialect::Push, call.subject);
     for (const JsonValue value : fields.list("items")) {
         Fields item(input, value, "item", pushed.items().size());
         pushed.read(item);

@@ -51,7 +51,7 @@ private:
     const TransactionRiders &m_riders;
     Input m_input;
     std::vector<Operation> m_operations;
-    PushItems m_pushed{PushItems::Dialect::Transaction};
+    PushItems m_pushed{PushItems::Dialect::Transaction, m_call.subject};
     std::vector<AckSet> m_sets;
     std::map<std::pair<std::int64_t, std::string_view>, std::size_t> m_setIndexes;
     std::vector<std::string_view> m_requiredLeases;

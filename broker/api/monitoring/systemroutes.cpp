@@ -88,6 +88,8 @@ QCoro::Task<Result<Reply>> notify(const Call &call)
 /// Without authentication every caller is an administrator of the one cell.
 QCoro::Task<Result<Reply>> identity(const Call &call)
 {
+    if (call.hasAuthentication)
+        co_return Reply::json(R"({"error":"auth_required","code":"auth_required"})", 401);
     JsonWriter cell;
     cell.field("id", "local").field("slug", "local");
     JsonWriter json;

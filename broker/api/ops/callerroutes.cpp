@@ -1,4 +1,5 @@
 #include "api/admin/adminreply.h"
+#include "api/auth/gate.h"
 #include "api/ops/opsinput.h"
 #include "ops/demoswitch.h"
 #include "ops/ops.h"
@@ -10,20 +11,41 @@ namespace {
 
 constexpr int apiVersion = 1;
 
+void writeLimits(JsonWriter &json, const Identity &identity)
+{
+    if (identity.expiresAt)
+        json.field("expiresAt", formatTime(*identity.expiresAt, Fraction::Millis));
+    else
+        json.field("expiresAt", nullptr);
+    if (!identity.queues) {
+        json.field("queues", nullptr);
+        return;
+    }
+    json.key("queues").beginArray();
+    for (const std::string &pattern : *identity.queues)
+        json.value(pattern);
+    json.endArray();
+}
+
 QCoro::Task<Result<Reply>> getMe(const Call &call)
 {
     if (const Result<std::string> query = readQuery(call, {}); !query)
         co_return query.error();
+    Identity unchecked;
+    unchecked.roles[AdminRole] = !call.hasAuthentication;
+    const Identity &identity = call.identity ? *call.identity : unchecked;
+    const std::optional<std::string> whyNot = roleObjection(identity, Access::Admin);
     JsonWriter json;
     json.beginObject()
         .field("version", LANEWAY_VERSION)
         .field("apiVersion", apiVersion)
-        .field("authentication", false)
-        .field("subject", nullptr)
-        .field("role", "admin")
-        .field("canWrite", true)
-        .field("whyNot", nullptr)
+        .field("authentication", call.hasAuthentication)
+        .field("subject", call.subject.empty() ? std::nullopt : std::optional(call.subject))
+        .field("role", identity.role())
+        .field("canWrite", !whyNot)
+        .field("whyNot", whyNot)
         .field("demo", call.ops.service<DemoSwitch>().state());
+    writeLimits(json, identity);
     co_return finishReply(json);
 }
 

@@ -65,7 +65,7 @@ Result<> Cycle::read(JsonValue body)
         Fields op(input, value, "state op", index++);
         readStateOp(op);
     }
-    SinkItems items;
+    SinkItems items(m_call.subject);
     index = 0;
     for (const JsonValue value : fields.list("push_items")) {
         Fields item(input, value, "push item", index++);

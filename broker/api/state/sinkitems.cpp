@@ -38,7 +38,8 @@ void SinkItems::read(Fields &fields)
     const JsonValue payload = fields[fields["payload"].isMissing() ? "data" : "payload"];
     Message message{.id = readMessageId(fields),
                     .transactionId = readTransactionId(fields),
-                    .payload = payload.isMissing() ? "{}" : payload.raw()};
+                    .payload = payload.isMissing() ? "{}" : payload.raw(),
+                    .producerSub = m_producerSub};
     if (queue.empty() || !fields.input())
         return;
     const Uuid::Text idText = message.id.text();

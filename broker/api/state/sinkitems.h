@@ -12,6 +12,8 @@ namespace laneway {
 class SinkItems
 {
 public:
+    explicit SinkItems(std::string_view producerSub) : m_producerSub(producerSub) {}
+
     /// Adds the item, unless it has no queue, repeats an earlier one or `fields` refuses it.
     void read(Fields &fields);
 
@@ -26,6 +28,7 @@ private:
         std::set<std::string> transactionIds;
     };
 
+    std::string_view m_producerSub;
     std::vector<Partition> m_partitions;
     std::map<std::pair<std::string_view, std::string_view>, std::size_t> m_indexes;
 };

@@ -50,7 +50,8 @@ std::optional<Rollback> TransactionRiders::read(JsonValue body)
     if (const std::optional<KvFault> fault = m_kv.read(kv))
         return rollbackFor(*fault);
     if (timers.isArray()) {
-        if (const std::optional<TimerFault> fault = m_timers.read(timers, m_call.engine.options()))
+        if (const std::optional<TimerFault> fault =
+                m_timers.read(timers, m_call.engine.options(), m_call.subject))
             return Rollback{fault->transactionStatus, fault->transactionReason, fault->detail};
     }
     return std::nullopt;

@@ -80,8 +80,8 @@ QCoro::Task<Result<Reply>> change(const Call &call)
     }
     const JsonValue root = body->root();
     TimerOps ops;
-    if (const auto fault =
-            ops.read(root.isObject() ? root["operations"] : root, call.engine.options())) {
+    if (const auto fault = ops.read(root.isObject() ? root["operations"] : root,
+                                    call.engine.options(), call.subject)) {
         countRefusal(refusalLabel(*fault));
         co_return failure(*fault);
     }
