@@ -35,7 +35,8 @@ END $$;
 CREATE OR REPLACE FUNCTION laneway.plan_scan(
     p_tenant uuid, p_filter jsonb, p_descending boolean, p_by_partition boolean, p_by_time boolean,
     OUT is_by_time boolean, OUT total bigint, OUT as_of timestamptz
-) LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+) LANGUAGE plpgsql STABLE
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     c_most_partitions CONSTANT int := 50000;
     c_most_cut CONSTANT int := 5000;
@@ -146,7 +147,7 @@ CREATE OR REPLACE FUNCTION laneway.scan_by_time(
     p_tenant uuid, p_filter jsonb, p_descending boolean, p_as_of timestamptz, p_wanted bigint,
     p_at_time timestamptz, p_at_partition_id bigint, p_at_offset bigint
 ) RETURNS SETOF laneway.scan_part LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_custom_plan AS $$
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     c_most_bytes CONSTANT int := 4 << 20;
     b CONSTANT record := laneway.scan_bounds(p_tenant, p_filter, p_descending, p_as_of);
@@ -156,8 +157,8 @@ DECLARE
     v_wanted CONSTANT bigint := least(p_wanted, 501);
 BEGIN
     RETURN QUERY
-    WITH within AS NOT MATERIALIZED (
-        SELECT * FROM laneway.partitions
+    WITH within AS MATERIALIZED (
+        SELECT id, oldest_at, newest_at FROM laneway.partitions
         WHERE queue_id = b.queue_id AND newest_at >= b.since AND oldest_at < b.before
     ), candidates AS (
         -- Of the partitions that lie wholly beyond the boundary, only the nearest can contribute.

@@ -162,6 +162,9 @@ QCoro::Task<Result<ScanProgress>> scanMessages(TenantAccess access, MessageQuery
         co_return position.error();
 
     for (bool goesOn = true; goesOn;) {
+        // A step by time can cost a look at every partition, even to find nothing.
+        if (query.byTime && position->progress.scanned == position->progress.of)
+            co_return position->progress;
         const Statement step = nextParts(access.tenant, query.filterJson, *pass, *position);
         const Result<Rows> parts = co_await access.engine.adminPool().run(step);
         if (!parts)

@@ -10,9 +10,9 @@ namespace {
 /// The functions of ops_search.sql, the quickest first.
 enum Stage : std::int64_t {
     Names,
+    PartitionNames,
     TransactionIds,
     DeadLetters,
-    PartitionNames,
     LikelySegments,
     OtherSegments,
     Finished,
@@ -20,16 +20,16 @@ enum Stage : std::int64_t {
 
 constexpr std::array<const char *, Finished> stageSql{
     "SELECT * FROM laneway.search_names(($1, $2, $3, $4, $5, $6)::laneway.search)",
+    "SELECT * FROM laneway.search_partitions(($1, $2, $3, $4, $5, $6)::laneway.search)",
     "SELECT * FROM laneway.search_transaction_ids(($1, $2, $3, $4, $5, $6)::laneway.search)",
     "SELECT * FROM laneway.search_dead_letters(($1, $2, $3, $4, $5, $6)::laneway.search)",
-    "SELECT * FROM laneway.search_partitions(($1, $2, $3, $4, $5, $6)::laneway.search)",
     "SELECT * FROM laneway.search_bodies(($1, $2, $3, $4, $5, $6)::laneway.search, true)",
     "SELECT * FROM laneway.search_bodies(($1, $2, $3, $4, $5, $6)::laneway.search, false)"};
 
 /// About what share of the work, in millionths, each stage is.
 constexpr std::int64_t whole = 1'000'000;
-constexpr std::array<std::int64_t, Finished> textShares{0, 700'000, 100'000, 200'000, 0, 0};
-constexpr std::array<std::int64_t, Finished> uuidShares{0, 70'000, 10'000, 20'000, 50'000, 850'000};
+constexpr std::array<std::int64_t, Finished> textShares{0, 100'000, 800'000, 100'000, 0, 0};
+constexpr std::array<std::int64_t, Finished> uuidShares{0, 10'000, 80'000, 10'000, 50'000, 850'000};
 
 /// When a version 7 UUID was made.
 std::optional<Timestamp> mintedAt(const std::optional<Uuid> &id)
@@ -92,7 +92,7 @@ public:
     /// Counts the tenant's messages, once, and not before the names have been answered.
     QCoro::Task<Result<>> measure()
     {
-        if (m_messages > 0 || (m_stage == TransactionIds && m_position == 0))
+        if (m_messages > 0 || m_stage <= PartitionNames)
             co_return Done{};
         const Result<Rows> rows = co_await m_access.engine.adminPool().query(
             "SELECT laneway.search_size($1)", m_access.tenant);
