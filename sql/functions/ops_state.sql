@@ -14,7 +14,7 @@ $$;
 CREATE OR REPLACE FUNCTION laneway.timer_facts(t laneway.timers)
 RETURNS json LANGUAGE sql STABLE AS $$
     SELECT json_build_object(
-        'id', t.message_id, 'queue', t.queue, 'key', t.timer_key, 'partition', t.partition,
+        'id', t.id::text, 'queue', t.queue, 'key', t.timer_key, 'partition', t.partition,
         'deliverAt', laneway.iso_time(t.deliver_at), 'createdAt', laneway.iso_time(t.created_at),
         'attempts', t.attempts, 'lastError', t.last_error)
 $$;
@@ -64,13 +64,13 @@ EXCEPTION WHEN data_exception THEN
     PERFORM laneway.refuse(400, 'after must be the `next` of an earlier page', NULL, 'after');
 END $$;
 
--- A timer by its key, or a delayed push by its message id.
+-- A timer by its key, or a delayed push by the `id` that its page gave.
 CREATE OR REPLACE FUNCTION laneway.one_timer(p_tenant uuid, p_query jsonb)
 RETURNS TABLE (facts json, body bytea, deliver_at timestamptz) LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     v_key CONSTANT text := p_query ->> 'key';
-    v_id CONSTANT uuid := p_query ->> 'id';
+    v_id CONSTANT bigint := p_query ->> 'id';
 BEGIN
     IF num_nulls(v_key, v_id) <> 1 THEN
         PERFORM laneway.refuse(400, 'Either key or id is required', NULL, 'key');
@@ -78,7 +78,7 @@ BEGIN
     RETURN QUERY
     SELECT laneway.timer_facts(t), t.body, t.deliver_at FROM laneway.timers t
     WHERE t.tenant = p_tenant AND t.queue = p_query ->> 'queue'
-      AND (v_key IS NULL OR t.timer_key = v_key) AND (v_id IS NULL OR t.message_id = v_id) LIMIT 1;
+      AND (v_key IS NULL OR t.timer_key = v_key) AND (v_id IS NULL OR t.id = v_id) LIMIT 1;
     IF NOT FOUND THEN
         PERFORM laneway.refuse(404, format('%s has no timer %s: it may have fired or been cancelled',
                                            p_query ->> 'queue', coalesce(v_key, v_id::text)),

@@ -73,7 +73,7 @@ QCoro::Task<Result<Reply>> getTimer(const Call &call)
 {
     static const ParameterList parameters{{.name = "queue", .isRequired = true},
                                           {.name = "key", .type = Type::Text},
-                                          {.name = "id", .type = Type::Id}};
+                                          {.name = "id", .type = Type::Integer}};
     const Result<std::string> query = readQuery(call, parameters);
     if (!query)
         co_return query.error();

@@ -131,6 +131,9 @@ private slots:
         const QString one = "ops/timer?queue=" + queue;
         VERIFY_FIELDS(a.getJson(one + "&key=a%2Fb"), {"payload", "[1.10]"}, {"payloadBytes", 6});
         VERIFY_CONTAINS(a.getJson(one + "&id=" + timers[2]["id"].text())["payload"], "delayed");
+        const Json cancel =
+            object({{"action", "cancelTimer"}, {"queue", queue}, {"id", timers[2]["id"]}});
+        VERIFY_CONTAINS(a.postJson("ops/previews", cancel)["title"], "a delayed message");
         VERIFY_ERROR(a.get(one + "&key=gone"), 404, "has no timer gone");
         VERIFY_ERROR(a.get("ops/timers?after=000000000000000178"), 400, "after must be");
     }
