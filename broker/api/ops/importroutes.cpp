@@ -58,7 +58,7 @@ private:
         // The items point into both.
         std::deque<std::string> texts;
         std::deque<Result<JsonDocument>> documents;
-        PushItems items(PushItems::Dialect::Push);
+        PushItems items(PushItems::Dialect::Push, m_call.subject);
         for (std::size_t bytes = 0; m_next < m_file.entries.size() && texts.size() < batchMessages
                                     && bytes < batchBytes;) {
             const ImportFile::Entry &entry = m_file.entries[m_next++];

@@ -88,7 +88,7 @@ Plan preparePush(const Call &call, const Draft &draft)
 
     Input input;
     Fields fields(input, item->root());
-    PushItems items(PushItems::Dialect::Push);
+    PushItems items(PushItems::Dialect::Push, call.subject);
     items.read(fields);
     if (!input)
         co_return input.error();

@@ -96,7 +96,7 @@ private slots:
     void declaresEachRouteAtItsLevel()
     {
         const QStringList readingPosts{"/streams/v1/state/get", "/api/v1/ops/previews",
-                                       "/api/v1/ops/imports", "/auth/logout"};
+                                       "/auth/logout"};
         for (const laneway::Route &route : laneway::allRoutes()) {
             const QString path = text(route.pattern);
             const QByteArray call = (text(route.method) + ' ' + path).toUtf8();
