@@ -130,6 +130,9 @@ Result<> writeIds(JsonWriter &json, const Parameter &parameter,
     return Done{};
 }
 
+Result<std::string> readObject(JsonValue object, const ParameterList &parameters,
+                               std::string_view outerZone);
+
 Result<> writeMember(JsonWriter &json, const Parameter &parameter, JsonValue value,
                      std::string_view zone)
 {
@@ -145,7 +148,7 @@ Result<> writeMember(JsonWriter &json, const Parameter &parameter, JsonValue val
         if (parameter.members == nullptr && value.raw().find("\\u0000") != std::string_view::npos)
             return fault(parameter.name, "must not hold NUL");
         const Result<std::string> object = parameter.members != nullptr
-                                               ? readMembers(value, *parameter.members)
+                                               ? readObject(value, *parameter.members, zone)
                                                : std::string(value.raw());
         if (!object)
             return object.error();
@@ -162,6 +165,32 @@ Result<> writeMember(JsonWriter &json, const Parameter &parameter, JsonValue val
     if (!alone)
         return alone.error();
     return writeText(json, parameter, value.isString() ? alone->root().text() : value.raw(), zone);
+}
+
+Result<std::string> readObject(JsonValue object, const ParameterList &parameters,
+                               std::string_view outerZone)
+{
+    for (const JsonValue member : object) {
+        const Result<const Parameter *> known = find(parameters, member.name());
+        if (!known && member.name() != "zone")
+            return known.error();
+    }
+    const std::string_view zone = object["zone"].isString() ? object["zone"].text() : outerZone;
+    JsonWriter json;
+    json.beginObject();
+    for (const Parameter &parameter : parameters) {
+        const JsonValue value = object[parameter.name];
+        if (value.isAbsent() && parameter.isRequired)
+            return fault(parameter.name, "is required");
+        if (value.type() == JsonValue::Type::Null) {
+            json.field(parameter.name, nullptr);
+        } else if (!value.isAbsent()) {
+            const Result<> written = writeMember(json.key(parameter.name), parameter, value, zone);
+            if (!written)
+                return written.error();
+        }
+    }
+    return json.endObject().take();
 }
 
 std::vector<std::string_view> splitAtCommas(std::string_view text)
@@ -215,27 +244,7 @@ Result<std::string> readQuery(const Call &call, const ParameterList &parameters)
 
 Result<std::string> readMembers(JsonValue object, const ParameterList &parameters)
 {
-    for (const JsonValue member : object) {
-        const Result<const Parameter *> known = find(parameters, member.name());
-        if (!known && member.name() != "zone")
-            return known.error();
-    }
-    const std::string_view zone = object["zone"].isString() ? object["zone"].text() : "";
-    JsonWriter json;
-    json.beginObject();
-    for (const Parameter &parameter : parameters) {
-        const JsonValue value = object[parameter.name];
-        if (value.isAbsent() && parameter.isRequired)
-            return fault(parameter.name, "is required");
-        if (value.type() == JsonValue::Type::Null) {
-            json.field(parameter.name, nullptr);
-        } else if (!value.isAbsent()) {
-            const Result<> written = writeMember(json.key(parameter.name), parameter, value, zone);
-            if (!written)
-                return written.error();
-        }
-    }
-    return json.endObject().take();
+    return readObject(object, parameters, "");
 }
 
 QCoro::Task<Result<Reply>> answerQuery(const Call &call, const char *sql,

@@ -1,5 +1,7 @@
 #include "actionfixture.h"
 
+#include <QDateTime>
+
 using namespace laneway::test;
 
 class SettingsTest : public ActionFixture
@@ -175,6 +177,37 @@ private slots:
         QCOMPARE(whileOff, 503);
         QVERIFY(b.get("kv/ns/any").status != 503);
         VERIFY_ERROR(tryPreview(body.with("name", "lights")), 404, "there are");
+    }
+
+    void aRequestsZoneHoldsInsideItsFilter()
+    {
+        a.push(queue, "p", "x");
+        a.ack(a.pop(queue, as("g")).ackItem("x", "dlq"));
+        // In UTC this is still to come; in Tokyo it was hours ago.
+        const QString time =
+            QDateTime::currentDateTimeUtc().addSecs(3600).toString("yyyy-MM-dd HH:mm");
+        const Json filter = object({{"queue", queue}, {"from", time}});
+        QCOMPARE(preview(object(
+                     {{"action", "discard"}, {"zone", "Asia/Tokyo"}, {"filter", filter}}))["count"],
+                 1);
+    }
+
+    void snoozesAFindingAndWakesIt()
+    {
+        const Json maintenance =
+            object({{"action", "setSwitch"}, {"name", "popMaintenance"}, {"on", true}});
+        const auto shown = [&] {
+            return b.getJson("ops/findings")["items"].find("kind", "popMaintenance");
+        };
+        act(maintenance);
+        QVERIFY(eventually([&] { return !shown().isMissing(); }));
+        const Json body = object({{"action", "snooze"}, {"findingId", shown()["id"]}});
+        VERIFY_ERROR(tryPreview(body.with("until", "5m ago")), 400, "in the future");
+        act(body.with("until", "in 1h"));
+        QVERIFY(shown().isMissing());
+        act(body.with("until", nullptr));
+        act(shown()["fix"]["request"]);
+        QCOMPARE(b.getJson("system/maintenance/pop")["popMaintenanceMode"], false);
     }
 
     void setsAThresholdAndPutsItBack()
