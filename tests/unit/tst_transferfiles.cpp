@@ -85,6 +85,10 @@ private slots:
             "2:'partition':'a','transactionId':'t','payload':1");
         row("tabs", "partition\tpayload\na\t{'n':1,'m':2}",
             "2:'partition':'a','payload':{'n':1,'m':2}");
+        row("a column of remarks", "partition,payload,Remarks\na,1,ok",
+            "2:'partition':'a','payload':1");
+        row("a column of row numbers", "#,sku\n1,a", "2:'payload':{'#':'1','sku':'a'}");
+        row("a comment and a fence", "// orders\n```json\n{'payload':1}\n```\n", "3:'payload':1");
         row("sep line", "sep=;\npartition;payload\na;1", "3:'partition':'a','payload':1");
         row("titles above", "Orders, March,\n\npartition,payload,\na,1,\n",
             "4:'partition':'a','payload':1");

@@ -33,7 +33,7 @@ Layout findHeader(std::string_view text, char separator)
     Layout best{.separator = separator};
     std::size_t seen = 0;
     csv::read(text, separator, [&](csv::Row &row) {
-        if (row.cells.front().starts_with("sep=") || row.cells.front().starts_with('#'))
+        if (row.cells.front().starts_with("sep="))
             return true;
         const std::pair likelihood(std::ranges::any_of(row.cells, namesPayload),
                                    std::ssize(row.cells) - std::ranges::count(row.cells, ""));
@@ -60,16 +60,26 @@ class Table
 public:
     explicit Table(std::vector<std::string> titles) : m_titles(std::move(titles))
     {
-        bool hasOthers = false;
+        bool hasAddress = false;
         for (const std::string &title : m_titles) {
-            m_fields.push_back(ImportField::named(title));
-            hasOthers |= !title.empty() && !m_fields.back();
+            const std::optional<ImportField> &field =
+                m_fields.emplace_back(ImportField::named(title));
+            hasAddress |= field && (field->name == "partition" || field->name == "transactionId");
+            if (!title.empty() && !field)
+                m_others += (m_others.empty() ? "" : ", ") + clipped(title, 40);
         }
-        // Beside columns of its own, a table's `data` or `payload` is just one more of them.
-        m_hasPayloadColumn = !hasOthers && std::ranges::any_of(m_titles, namesPayload);
+        // Among columns that are all its own, a table's `data` or `payload` is just one more.
+        m_hasPayloadColumn =
+            (hasAddress || m_others.empty()) && std::ranges::any_of(m_titles, namesPayload);
     }
 
-    [[nodiscard]] bool hasPayloadColumn() const { return m_hasPayloadColumn; }
+    [[nodiscard]] std::string reading() const
+    {
+        if (!m_hasPayloadColumn)
+            return "each row as a whole becomes a payload, an object of strings.";
+        return "each row is a message with its payload."
+               + (m_others.empty() ? "" : " Left out: " + clipped(m_others, 200) + '.');
+    }
 
     [[nodiscard]] Result<std::string> membersOf(std::vector<std::string> &cells) const
     {
@@ -128,6 +138,8 @@ private:
 
     std::vector<std::string> m_titles;
     std::vector<std::optional<ImportField>> m_fields;
+    /// The names of the columns that a message does not have.
+    std::string m_others;
     bool m_hasPayloadColumn = false;
 };
 
@@ -150,10 +162,7 @@ Result<ImportFile> readCsvImport(std::string_view text)
 
     const Table table(layout.header.cells);
     ImportFile file{.format = "csv"};
-    file.reading = "The columns are named on " + headerLine
-                   + (table.hasPayloadColumn()
-                          ? "; each row is a message with its payload."
-                          : "; each row as a whole becomes a payload, an object of strings.");
+    file.reading = "The columns are named on " + headerLine + "; " + table.reading();
     const std::optional<int> unclosed = csv::read(text, layout.separator, [&](csv::Row &row) {
         if (row.line > layout.header.line && row.cells != layout.header.cells)
             file.entries.push_back({row.line, table.membersOf(row.cells)});

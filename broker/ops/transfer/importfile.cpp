@@ -64,6 +64,24 @@ Result<std::string> asUtf8(std::string_view bytes)
     return std::string(bytes);
 }
 
+/// Blanks the comments at the top and a Markdown fence around the rest, keeping the lines' numbers.
+void blankWrapping(std::string &text)
+{
+    const auto blankLine = [&](std::size_t from) {
+        for (; from < text.size() && text[from] != '\n' && text[from] != '\r'; ++from)
+            text[from] = ' ';
+        return from;
+    };
+    for (std::size_t at = 0; (at = text.find_first_not_of(" \t\r\n", at)) != std::string::npos;) {
+        const std::string_view rest = std::string_view(text).substr(at);
+        if (rest.starts_with("```") && trimmed(rest).ends_with("\n```"))
+            blankLine(text.rfind("```"));
+        else if (!rest.starts_with("//") && !rest.starts_with("# "))
+            break;
+        at = blankLine(at);
+    }
+}
+
 /// A table begins with the names of its columns, or with a title.
 bool looksLikeJson(std::string_view text)
 {
@@ -89,9 +107,10 @@ std::optional<ImportField> ImportField::named(std::string_view spelling)
 
 Result<ImportFile> ImportFile::read(std::string_view bytes)
 {
-    const Result<std::string> text = asUtf8(bytes);
+    Result<std::string> text = asUtf8(bytes);
     if (!text)
         return text.error();
+    blankWrapping(*text);
     Result<ImportFile> file = looksLikeJson(*text) ? readJsonImport(*text) : readCsvImport(*text);
     if (file && file->entries.empty())
         return Error::invalid("the file holds no messages");
