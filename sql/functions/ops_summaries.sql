@@ -97,7 +97,8 @@ DECLARE
                    WHEN 'lagSeconds' THEN laneway.age_key(s.waiting_since)
                    WHEN 'deadLetters' THEN s.dead_letters WHEN 'partitions' THEN s.partitions
                    WHEN 'pushed' THEN (SELECT (pushed * 1000)::bigint FROM laneway.rates(p_tenant, q.id, 0))
-               END, q.name, q.id)
+               END, CASE o.sort WHEN 'namespace' THEN concat_ws(E'\t', q.namespace, q.task, q.name)
+                                ELSE q.name END, q.id)
         FROM laneway.matching_queues(p_tenant, NULL, p_query ->> 'namespace', p_query ->> 'task') q
         LEFT JOIN laneway.survey_queues s ON s.queue_id = q.id
         WHERE laneway.has_text(q.name, p_query ->> 'q'));

@@ -5,12 +5,13 @@ CREATE OR REPLACE FUNCTION laneway.page_order_of(p_query jsonb, p_default_sort t
 RETURNS laneway.page_order LANGUAGE plpgsql STABLE AS $$
 DECLARE
     c_sort CONSTANT text := coalesce(p_query ->> 'sort', p_default_sort);
+    c_is_by_name CONSTANT boolean := c_sort IN ('name', 'namespace');
     c_falls CONSTANT boolean := coalesce(p_query ->> 'order' = 'desc',
-                                         c_sort NOT IN ('name', 'rank', 'startedAt', 'expiresAt'));
+                                         NOT c_is_by_name AND c_sort NOT IN ('rank', 'startedAt', 'expiresAt'));
     c_after CONSTANT record := laneway.page_after(p_query);
 BEGIN
-    RETURN ROW(c_sort, CASE WHEN c_sort = 'name' THEN 0 WHEN c_falls THEN -1 ELSE 1 END,
-               c_sort = 'name' AND c_falls, c_after.number, c_after.name,
+    RETURN ROW(c_sort, CASE WHEN c_is_by_name THEN 0 WHEN c_falls THEN -1 ELSE 1 END,
+               c_is_by_name AND c_falls, c_after.number, c_after.name,
                laneway.page_limit(p_query))::laneway.page_order;
 END $$;
 

@@ -145,9 +145,10 @@ Answer thresholds(const Call &call)
 
 Answer queues(const Call &call)
 {
-    static const ParameterList parameters = paged(
-        {{.name = "namespace"}, {.name = "task"}},
-        {"name", "messages", "bytes", "lag", "lagSeconds", "deadLetters", "partitions", "pushed"});
+    static const ParameterList parameters =
+        paged({{.name = "namespace"}, {.name = "task"}},
+              {"name", "namespace", "messages", "bytes", "lag", "lagSeconds", "deadLetters",
+               "partitions", "pushed"});
     return answerFromSurvey(call, "SELECT laneway.ops_queues($1, $2::jsonb)", parameters);
 }
 

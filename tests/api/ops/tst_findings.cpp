@@ -178,7 +178,7 @@ private slots:
                      {queue});
         const Json finding = raised("unboundedGrowth");
         VERIFY_CONTAINS(finding["title"], "a day, with no retention");
-        a.configure(queue, finding["fix"]["request"]["options"]);
+        act(finding["fix"]["request"]);
         QVERIFY(clears("unboundedGrowth"));
     }
 
@@ -191,8 +191,7 @@ private slots:
         age(3600);
         const Json finding = raised("abandonedGroup", object({{"group", "old"}}));
         QVERIFY(current("noWorkers").isMissing());
-        QCOMPARE(finding["fix"]["request"], request("deleteGroup", object({{"group", "old"}})));
-        a.remove("consumer-groups/old/queues/" + queue);
+        act(finding["fix"]["request"]);
         QVERIFY(current("abandonedGroup").isMissing());
         settled(about("queue"), object({{"messages", 0}}));
     }

@@ -28,7 +28,8 @@ private slots:
     {
         const Json summary = b.getJson("ops/summary");
         VERIFY_FIELDS(summary, {"queues", 0}, {"messages", 0}, {"lag", 0}, {"timers", 0},
-                      {"spool", nullptr}, {"database", object({{"up", true}, {"error", nullptr}})});
+                      {"spool", object({{"state", "empty"}})},
+                      {"database", object({{"up", true}, {"error", nullptr}})});
     }
 
     void theCellQueueAndGroupsAreCounted()
@@ -138,6 +139,14 @@ private slots:
             database.sql("SELECT sum(lag) FROM laneway.lag_view WHERE queue = $1", {queue});
         settled(about("group", "group=g"), object({{"partitions", count}, {"lag", lag.toInt()}}));
 
+        // Copies, since a join of the views themselves would compute each lag for every partition.
+        SqlSession reference(database.connectionString());
+        reference.run(
+            "CREATE TEMP TABLE expected AS SELECT * FROM laneway.partitions_view WHERE queue = $1",
+            {queue});
+        reference.run(
+            "CREATE TEMP TABLE expected_lag AS SELECT * FROM laneway.lag_view WHERE queue = $1",
+            {queue});
         const std::initializer_list<std::array<QString, 3>> cases{
             {"partitions", "sort=name", "ORDER BY partition"},
             {"partitions", "sort=name&order=desc", "ORDER BY partition DESC"},
@@ -145,19 +154,16 @@ private slots:
             {"partitions", "sort=lag&order=asc", "ORDER BY lag, partition"},
             {"partitions", "sort=lastPushAt", "ORDER BY newest_at DESC, partition"},
             {"partitions", "sort=lag&q=P31",
-             "AND partition LIKE 'p31%' ORDER BY lag DESC, partition"},
+             "WHERE partition LIKE 'p31%' ORDER BY lag DESC, partition"},
             {"group-partitions", "group=g", "ORDER BY waiting_since NULLS LAST, partition"},
             {"group-partitions", "group=g&order=asc", "ORDER BY waiting_since DESC, partition"},
             {"group-partitions", "group=g&sort=lag", "ORDER BY lag DESC, partition"},
-            {"group-partitions", "group=g&state=caughtUp", "AND lag = 0 ORDER BY partition"},
+            {"group-partitions", "group=g&state=caughtUp", "WHERE lag = 0 ORDER BY partition"},
             {"group-partitions", "group=g&state=waiting&sort=lag&order=asc",
-             "AND lag > 0 ORDER BY lag, partition"}};
+             "WHERE lag > 0 ORDER BY lag, partition"}};
         for (const auto &[route, query, order] : cases) {
-            const QString expected =
-                database.sql("SELECT partition FROM laneway.partitions_view JOIN laneway.lag_view "
-                             "USING (queue, partition) WHERE queue = $1 "
-                                 + order,
-                             {queue});
+            const QString expected = reference.run(
+                "SELECT partition FROM expected JOIN expected_lag USING (partition) " + order);
             QVERIFY2(walk(about(route, query + "&limit=470"), "partition") == expected.split('\n'),
                      qUtf8Printable(route + '?' + query));
         }
@@ -184,6 +190,9 @@ private slots:
         QCOMPARE(walk(path + "&sort=messages", "task").join(' '), "y z x");
         QCOMPARE(walk(path + "&q=.Y", "task").join(' '), "y");
         VERIFY_FIELDS(b.getJson(path + "&sort=pushed"), {"total", 3});
+
+        a.configure(queue + ".x", object({{"namespace", queue}, {"task", "zz"}}));
+        QCOMPARE(walk(path + "&sort=namespace", "task").join(' '), "y z zz");
     }
 
     void leasesAreListedLive()
