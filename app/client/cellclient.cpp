@@ -186,7 +186,14 @@ void CellClient::attempt(const std::shared_ptr<Call> &call)
     }
 
     ++call->attempts;
-    connect(call->owner, &QObject::destroyed, reply, &QNetworkReply::abort);
+    // Aborting closes the connection, which is worth it only for a file. Qt warns if the reply has
+    // already failed.
+    if (wanted.source || wanted.sink) {
+        connect(call->owner, &QObject::destroyed, reply, [reply] {
+            if (reply->error() == QNetworkReply::NoError)
+                reply->abort();
+        });
+    }
     // The reply reads from the call's source for as long as it lives.
     connect(reply, &QObject::destroyed, [source = wanted.source] {});
     if (wanted.sink) {
