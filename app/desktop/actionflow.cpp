@@ -19,6 +19,12 @@ QByteArray compact(const QJsonObject &object)
     return QJsonDocument(object).toJson(QJsonDocument::Compact);
 }
 
+Preferences &preferencesOf(const QObject *object)
+{
+    static const int type = qmlTypeId("Laneway", 1, 0, "Preferences");
+    return *qmlEngine(object)->singletonInstance<Preferences *>(type);
+}
+
 QJsonObject refusalOf(const CellReply &reply)
 {
     QJsonObject refusal = reply.json;
@@ -37,6 +43,9 @@ ActionFlow::ActionFlow(QObject *parent) : QObject(parent)
 void ActionFlow::open(const QJsonObject &request)
 {
     connect(&session(), &Session::epochChanged, this, &ActionFlow::close, Qt::UniqueConnection);
+    // A typed time then means another moment.
+    connect(&preferencesOf(this), &Preferences::utcChanged, this, &ActionFlow::reconsider,
+            Qt::UniqueConnection);
     // Closing first gives every form a fresh panel.
     close();
     m_form = ActionForm(request);
@@ -68,12 +77,19 @@ void ActionFlow::enter(const QString &name, const QJsonValue &value)
 {
     if (!isActive() || m_step >= Step::Applying || m_form.entries()[name] == value)
         return;
-    ++m_generation;
     m_form.enter(name, value);
+    reconsider();
+    emit entered();
+}
+
+void ActionFlow::reconsider()
+{
+    if (!isActive() || m_step >= Step::Applying)
+        return;
+    ++m_generation;
     m_step = Step::Previewing;
     m_refusal = {};
     m_timer.start(typingPause);
-    emit entered();
     emit changed();
 }
 
@@ -130,10 +146,8 @@ void ActionFlow::requestPreview()
         return;
     }
 
-    static const int preferences = qmlTypeId("Laneway", 1, 0, "Preferences");
     m_previewed = reading.request;
-    m_previewed.insert("zone",
-                       qmlEngine(this)->singletonInstance<Preferences *>(preferences)->zone());
+    m_previewed.insert("zone", preferencesOf(this).zone());
     m_step = Step::Previewing;
     emit changed();
     send("previews", m_previewed, [this](const CellReply &reply) {

@@ -65,6 +65,8 @@ private:
 
     [[nodiscard]] Session &session() const { return Session::of(this); }
     [[nodiscard]] QJsonObject confirmation(const QString &confirm, const QString &reason) const;
+    /// Withdraws the preview, and asks for another after a pause.
+    void reconsider();
     void advance();
     void requestPreview();
     void follow(const QJsonObject &operation);

@@ -6,7 +6,7 @@
 namespace laneway {
 namespace {
 
-constexpr const char *mendedMark = "lanewayMended";
+constexpr const char *mendedSize = "lanewayMendedSize";
 /// Bounds how often the items are searched while the window animates.
 constexpr std::chrono::milliseconds pause{25};
 
@@ -27,8 +27,8 @@ void LayoutMender::mend(QQuickItem &item)
     const QList<QQuickItem *> children = item.childItems();
     if (children.isEmpty() || !item.isVisible())
         return;
-    if (item.inherits("QQuickLayout") && !item.property(mendedMark).isValid()) {
-        item.setProperty(mendedMark, true);
+    if (item.inherits("QQuickLayout") && item.property(mendedSize) != item.size()) {
+        item.setProperty(mendedSize, item.size());
         item.polish();
     }
     for (QQuickItem *child : children)

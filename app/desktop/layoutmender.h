@@ -7,9 +7,10 @@ class QQuickWindow;
 
 namespace laneway {
 
-/// Works around a fault of Qt 6.4's layouts. One that changes while its parent is still being made
-/// stays marked as changed without the parent knowing, and so ignores every later change: its items
-/// pile up in a corner. Polishing each layout once, after it is first shown, clears the mark.
+/// Works around two faults of Qt 6.4's nested layouts. One that changes while its parent is still
+/// being made ignores every later change, so that its items pile up in a corner. One that is
+/// resized between a change and the next frame keeps its old arrangement. Polishing a layout
+/// whenever it is seen at a new size mends both.
 class LayoutMender : public QObject
 {
 public:

@@ -87,6 +87,13 @@ void PagedList::setHeld(bool isHeld)
         showItems();
 }
 
+void PagedList::setRestless(bool isRestless)
+{
+    m_isRestless = isRestless;
+    m_rows.setRestless(isRestless);
+    emit restlessChanged();
+}
+
 void PagedList::showItems()
 {
     if (!m_items.isArray())

@@ -22,6 +22,8 @@ class PagedList : public laneway::Feed
     Q_PROPERTY(QString order MEMBER m_order NOTIFY orderChanged)
     Q_PROPERTY(int pageSize MEMBER m_pageSize NOTIFY orderChanged)
     Q_PROPERTY(bool held MEMBER m_isHeld WRITE setHeld NOTIFY heldChanged)
+    /// Whether its rows change or end by themselves, so that one not seen again cannot be trusted.
+    Q_PROPERTY(bool restless MEMBER m_isRestless WRITE setRestless NOTIFY restlessChanged)
     /// Stops a scan from going on.
     Q_PROPERTY(bool paused MEMBER m_isPaused NOTIFY progressChanged)
     /// How many rows have been read.
@@ -57,6 +59,7 @@ public:
     [[nodiscard]] QJSValue items() const { return m_items; }
     void setItems(const QJSValue &items);
     void setHeld(bool isHeld);
+    void setRestless(bool isRestless);
 
     void componentComplete() override;
 
@@ -65,6 +68,7 @@ signals:
     void itemsChanged();
     void orderChanged();
     void heldChanged();
+    void restlessChanged();
     void progressChanged();
 
 private:
@@ -84,6 +88,7 @@ private:
     QString m_order;
     int m_pageSize = 100;
     bool m_isHeld = false;
+    bool m_isRestless = false;
     bool m_isPaused = false;
     bool m_isOutOfOrder = false;
     bool m_mustReorder = false;

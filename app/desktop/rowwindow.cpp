@@ -143,16 +143,19 @@ bool RowWindow::update(int number, const QJsonArray &items, bool isWhole)
     for (int i = 0; i < fresh.size(); ++i)
         unmatched.insert(keyOf(fresh[i]), i);
     bool differs = false;
-    page.gone.clear();
-    for (int i = 0; i < page.size; ++i) {
+    bool isMissed = isWhole || m_isRestless;
+    for (int i = page.size - 1; i >= 0; --i) {
         const QString key = keyOf(page.rows[i]);
         const int found = unmatched.value(key, -1);
         unmatched.remove(key);
         differs |= found != i;
-        if (found >= 0)
+        if (found >= 0) {
             page.rows[i] = fresh[found];
-        else if (isWhole)
+            page.gone.remove(i);
+            isMissed = true;
+        } else if (isMissed) {
             page.gone.insert(i);
+        }
     }
     announce(page);
 

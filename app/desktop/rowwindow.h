@@ -12,7 +12,7 @@ namespace laneway {
 /// The rows of a list that is read a page at a time. Only the pages near the viewport keep their
 /// rows; of the others it remembers how many there were and how to ask for them again.
 ///
-/// Roles: `row` (null while its page is away), `key`, and `gone` (no longer in the list).
+/// Roles: `row` (null while its page is away), `key`, and `gone` (its values are not current).
 class RowWindow : public QAbstractListModel
 {
     Q_OBJECT
@@ -45,14 +45,16 @@ public:
 
     /// The members that together identify a row.
     void setKeys(const QStringList &keys) { m_keys = keys; }
+    void setRestless(bool isRestless) { m_isRestless = isRestless; }
     void clear();
     /// Adds a page at the end.
     void append(const QString &after, const QJsonArray &items);
     /// Makes `items` the only page, changing rows where they are so that views keep their place.
     void replace(const QJsonArray &items);
-    /// Gives a page its rows' new values, and moves none. If `items` is the whole list, the rows
-    /// missing from it are marked gone and its new ones are added at the end. Returns whether the
-    /// page now differs from `items`.
+    /// Gives a page its rows' new values, and moves none. Rows missing from `items` are marked
+    /// gone, except those at the end of a list that is not restless, which new rows have pushed on.
+    /// If `items` is the whole list, its new rows are added at the end. Returns whether the page
+    /// now differs from `items`.
     bool update(int page, const QJsonArray &items, bool isWhole);
     /// Drops the rows of pages that are far from these rows.
     void keepAround(int firstRow, int lastRow);
@@ -61,6 +63,7 @@ private:
     void announce(const Page &page);
 
     QStringList m_keys;
+    bool m_isRestless = false;
     std::vector<Page> m_pages;
     QSet<int> m_presentPages;
 };

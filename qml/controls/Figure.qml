@@ -46,6 +46,7 @@ T.AbstractButton {
         }
         Label {
             Layout.fillWidth: true
+            Layout.preferredHeight: 28
             text: root.value
             tone: root.tone
             strong: true
@@ -55,9 +56,12 @@ T.AbstractButton {
         }
         Label {
             Layout.fillWidth: true
+            Layout.preferredHeight: 16
             text: root.note || " "
             tone: root.noteTone
             small: true
+            fontSizeMode: Text.HorizontalFit
+            minimumPixelSize: 10
         }
     }
 }

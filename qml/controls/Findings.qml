@@ -37,6 +37,7 @@ Card {
         id: findings
         path: "findings"
         keys: ["id"]
+        restless: true
         query: ({ snoozed: root.snoozed || "" })
         held: hover.hovered || rows.activeFocus || count > pageSize
     }

@@ -24,6 +24,7 @@ DataTable {
     list: PagedList {
         path: root.visible ? "groups" : ""
         keys: ["queue", "group"]
+        restless: true
         query: ({ queue: root.queue, q: root.params.q })
         sort: root.params.sort ?? "lag"
         order: root.params.order ?? ""
@@ -67,7 +68,7 @@ DataTable {
         numeric: true
         text: row => !Format.isKnown(row.trend) || Math.abs(row.trend) < 0.05 ? Format.trend(row.trend)
                    : (row.trend < 0 ? "−" : "+") + Format.rate(Math.abs(row.trend))
-        tone: row => row.trend >= 0.05 ? "warning" : "muted"
+        tone: row => row.trend >= 0.05 && row.verdict.tone !== "ok" ? "warning" : "muted"
     }
     TableColumn {
         title: qsTr("Drains in")

@@ -19,6 +19,7 @@ DataTable {
     list: PagedList {
         path: root.visible ? "leases" : ""
         keys: ["leaseId", "queue", "partition"]
+        restless: true
         query: root.filter
         sort: "startedAt"
         order: "asc"

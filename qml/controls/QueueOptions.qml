@@ -60,7 +60,7 @@ RowLayout {
                             Label {
                                 Layout.alignment: Qt.AlignTop
                                 Layout.maximumWidth: card.width * 0.4
-                                text: Format.setting(setting.value) + (typeof setting.value === "number" && setting.modelData.unit ? " " + setting.modelData.unit : "")
+                                text: setting.modelData.kind === "choice" ? Format.words(setting.value) : Format.quantity(setting.value, setting.modelData.unit)
                                 tone: setting.changed ? "" : "muted"
                                 strong: setting.changed
                                 tip: qsTr("%1: the default is %2").arg(setting.modelData.name).arg(Format.setting(setting.modelData.default))

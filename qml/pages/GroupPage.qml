@@ -96,7 +96,7 @@ Page {
             label: qsTr("Lag")
             value: (root.detail?.lag && root.detail.lagIsUpperBound ? "≤ " : "") + Format.number(root.detail?.lag)
             note: Format.isKnown(root.detail?.trend) ? Format.trend(root.detail.trend) : qsTr("no trend yet")
-            noteTone: root.detail?.trend >= 0.05 ? "warning" : "muted"
+            noteTone: root.detail?.trend >= 0.05 && root.detail.verdict.tone !== "ok" ? "warning" : "muted"
         }
         Figure {
             label: qsTr("Oldest unread")
@@ -169,6 +169,7 @@ Page {
         list: PagedList {
             path: root.tab === "partitions" ? "group-partitions" : ""
             keys: ["partition"]
+            restless: true
             query: ({ queue: root.queue, group: root.group, q: root.params.q, state: root.params.state })
             sort: root.params.sort ?? "lagSeconds"
             order: root.params.order ?? ""
@@ -239,24 +240,13 @@ Page {
         }
     }
 
-    ColumnLayout {
+    RowLayout {
         visible: root.tab === "settings"
         spacing: Theme.gap
 
         Card {
-            title: qsTr("Why would a pop come back empty?")
-
-            Setting {
-                label: emptyPop.data?.text ?? emptyPop.error
-
-                ActionButton {
-                    visible: !!emptyPop.data?.fix
-                    text: (emptyPop.data?.fix?.label ?? "") + "…"
-                    request: emptyPop.data?.fix?.request
-                }
-            }
-        }
-        Card {
+            Layout.preferredWidth: 100
+            Layout.alignment: Qt.AlignTop
             title: qsTr("Settings")
 
             Repeater {
@@ -267,12 +257,25 @@ Page {
                     readonly property string name: Object.keys(root.settings)[index] ?? ""
                     readonly property var setting: root.settings[name]
 
+                    visible: Format.isKnown(setting) && setting !== false || name === "maxLeases" || name === "filter"
                     label: ({ maxLeases: qsTr("Most leases at once"), resumeAt: qsTr("Starts again at"),
                               resumeAtDepth: qsTr("Starts again at a lag of") })[name] ?? Format.words(name)
-                    value: /^\d{4}-\d\d-\d\dT/.test(setting) ? Format.fullTime(setting) : Format.setting(setting)
+                    value: /^\d{4}-\d\d-\d\dT/.test(setting) ? Format.fullTime(setting)
+                         : name === "maxLeases" && setting === null ? qsTr("No limit") : Format.setting(setting)
                 }
             }
         }
-        Item { Layout.fillHeight: true }
+        Card {
+            Layout.preferredWidth: 100
+            Layout.alignment: Qt.AlignTop
+            title: qsTr("Why would a pop come back empty?")
+
+            Paragraph { text: emptyPop.data?.text ?? emptyPop.error }
+            ActionButton {
+                visible: !!emptyPop.data?.fix
+                text: (emptyPop.data?.fix?.label ?? "") + "…"
+                request: emptyPop.data?.fix?.request
+            }
+        }
     }
 }

@@ -44,7 +44,7 @@ Page {
 
                 ActionButton {
                     objectName: "threshold:" + threshold.modelData.name
-                    text: Format.setting(threshold.modelData.value) + " " + (threshold.modelData.unit ?? "")
+                    text: Format.quantity(threshold.modelData.value, threshold.modelData.unit)
                     request: ({ action: "setThreshold", name: threshold.modelData.name, value: threshold.modelData.value })
                 }
             }

@@ -130,6 +130,7 @@ Page {
         list: PagedList {
             path: root.tab === "partitions" ? "partitions" : ""
             keys: ["partition"]
+            restless: true
             query: ({ queue: root.queue, q: root.params.q })
             sort: root.params.sort ?? "lag"
             order: root.params.order ?? ""

@@ -39,6 +39,7 @@ Page {
         id: queues
         path: "queues"
         keys: ["queue"]
+        restless: true
         query: ({ q: root.params.q, namespace: root.params.namespace, task: root.params.task })
         sort: root.params.sort ?? "name"
         order: root.params.order ?? ""

@@ -147,6 +147,15 @@ QtObject {
         return typeof value === "string" ? value : JSON.stringify(value)
     }
 
+    // A setting with the API's word for its unit: "30 seconds", "1 message", "1.0 GB a day".
+    function quantity(value: var, unit: var): string {
+        if (typeof value !== "number" || !unit)
+            return setting(value)
+        if (unit.startsWith("bytes"))
+            return bytes(value) + unit.slice(5)
+        return setting(value) + " " + (value === 1 ? unit.replace(/ies$/, "y").replace(/(...)s$/, "$1") : unit)
+    }
+
     // Text for one line: a line break would otherwise hide what follows it.
     function oneLine(text: var): string {
         return String(text ?? "").replace(/\s*[\r\n\u2028\u2029]\s*/g, " ")

@@ -69,7 +69,7 @@ int main(int argc, char **argv)
     parser.addHelpOption();
     parser.addOptions(
         {{"connect", "The broker's address.", "URL"},
-         {"name", "The cell's name.", "NAME"},
+         {"cell", "The cell's name.", "NAME"},
          {"out", "Where pictures go.", "FOLDER", "."},
          {"steps", "A file of steps, one a line, to take after the others.", "FILE"}});
     parser.addPositionalArgument("STEP", "What to do, in order.", "[STEP...]");
@@ -95,7 +95,7 @@ int main(int argc, char **argv)
         ui.console().preferences().setTheme("light");
         if (parser.isSet("connect"))
             ui.console().session().connectTo({.urls = parser.values("connect")},
-                                             parser.value("name"));
+                                             parser.value("cell"));
         if (!ui.show())
             return 1;
         ui.resize(1440, 860);

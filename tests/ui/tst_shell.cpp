@@ -118,6 +118,30 @@ private slots:
         QVERIFY(ui->until([&] { return top("partitions > second") < before; }));
     }
 
+    void aHeldRowThatHasEndedIsMarkedUntilThePointerLeaves()
+    {
+        broker.push(queue, "short-lived", "a");
+        const Popped popped = broker.pop(queue);
+        QVERIFY(open("/leases?queue=" + queue));
+        QVERIFY(ui->hover("leases > short-lived"));
+        broker.ackAll(popped);
+        QVERIFY(ui->until(
+            [&] { return ui->find("leases > short-lived")->parentItem()->opacity() < 1; }));
+        QVERIFY(ui->hover("title") && ui->sees("No leases"));
+    }
+
+    void chartsShareTheWidthThatAPanelLeaves()
+    {
+        broker.push(queue, "p", "a");
+        broker.pop(queue, "consumerGroup=g&subscriptionMode=all");
+        QVERIFY(open("/group?group=g&queue=" + queue));
+        QVERIFY(ui->sees("chart:Messages a second"));
+        QVERIFY(ui->click("groupPartitions > p") && ui->loses("chart:Messages a second"));
+        QVERIFY(ui->until([&] {
+            return ui->read("chart:Lag", "width") == ui->read("groupPartitions", "width");
+        }));
+    }
+
     void aLongListIsReadAsItIsScrolledAndKeepsOnlyWhatIsNear()
     {
         pushPartitions(2500);
@@ -174,6 +198,11 @@ private slots:
         QVERIFY(ui->click(second["label"].text()));
         QVERIFY(ui->read("field:time > From", "text").toString().startsWith("2025-10-26T01:30"));
         QVERIFY(ui->sees("fact:Delivered again > 1"));
+
+        // The preview follows the zone that the time is read in.
+        QVERIFY(ui->fill("field:time > From", "2025-07-01 12:00"));
+        QVERIFY(ui->sees("preview > ~10:00:00 UTC"));
+        QVERIFY(ui->click("zone") && ui->sees("preview > ~12:00:00 UTC"));
     }
 
     void aLockedSessionSaysWhyItsControlsAreOff()
