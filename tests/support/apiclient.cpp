@@ -1,5 +1,9 @@
 #include "support/apiclient.h"
 
+#include <QFile>
+
+#include <mutex>
+
 namespace laneway::test {
 namespace {
 
@@ -14,6 +18,28 @@ Json bodyOf(const Response &response, int expectedStatus, Caller caller)
 QString withQuery(const QString &path, const QString &query)
 {
     return query.isEmpty() ? path : path + '?' + query;
+}
+
+QString targetOf(const QString &path)
+{
+    return path.startsWith('/') ? path : "/api/v1/" + path;
+}
+
+/// Keeps the reply for tests/openapi/check_suite.py, if that runs this suite.
+void record(const QByteArray &method, const QString &path, const Response &response)
+{
+    constexpr qsizetype largestBody = 256 << 10;
+    static QFile file(qEnvironmentVariable("LANEWAY_TEST_REPLIES"));
+    static const bool isOpen = !file.fileName().isEmpty() && file.open(QFile::Append);
+    static std::mutex mutex;
+    if (!isOpen || response.status == 0 || method == "HEAD" || response.body.size() > largestBody)
+        return;
+    const Json line = array({method.constData(), targetOf(path), response.status,
+                             response.headers.value("content-type").constData(),
+                             response.body.toBase64().constData()});
+    const std::scoped_lock lock(mutex);
+    file.write(line.dump() + '\n');
+    file.flush();
 }
 
 } // namespace
@@ -33,15 +59,16 @@ HttpConnection ApiClient::begin(const QByteArray &method, const QString &path,
                                 const QByteArray &body) const
 {
     HttpConnection connection(m_port);
-    connection.sendRequest(method, (path.startsWith('/') ? path : "/api/v1/" + path).toUtf8(),
-                           body);
+    connection.sendRequest(method, targetOf(path).toUtf8(), body);
     return connection;
 }
 
 Response ApiClient::call(const QByteArray &method, const QString &path,
                          const QByteArray &body) const
 {
-    return begin(method, path, body).receive(2 * patience);
+    Response response = begin(method, path, body).receive(2 * patience);
+    record(method, path, response);
+    return response;
 }
 
 Response ApiClient::post(const QString &path, const Json &body) const
