@@ -22,6 +22,8 @@ tags: [{name: Messaging, description: 'Push, pop and ack. A refused ack or a rol
   {name: Timers, description: Future messages that can be replaced or cancelled until they fire.},
   {name: Key/value, description: Small JSON values that can commit together with acks and pushes.},
   {name: Streams, description: State that commits together with an ack and its output.}, {name: Status, description: Health and metrics.},
+  {name: Analytics, description: Traffic over time. A bucket in which nothing happened is left out.},
+  {name: System, description: 'Switches, and the routes that Queen''s tools expect.'}, {name: Console, description: The files of the web console.},
   {name: Overview, description: The state of the cell.}, {name: Queues and groups, description: 'Lag, partitions and leases, and why something is not moving.'},
   {name: Browsing, description: 'Messages, traces and state. Nothing here takes a lease.'},
   {name: Dead letters, description: Messages that a group gave up on.},
@@ -341,29 +343,7 @@ paths:
       x-access: readOnly
       summary: Counters for all queues
       responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [queues, partitions, namespaces, tasks, messages, lag, throughput, timestamp, statsAge]
-                properties:
-                  queues: {type: integer}
-                  partitions: {type: integer}
-                  namespaces: {type: integer}
-                  tasks: {type: integer}
-                  messages: {$ref: '#/components/schemas/Counters'}
-                  lag:
-                    type: object
-                    required: [time, offset]
-                    properties: {time: {$ref: '#/components/schemas/Spread'}, offset: {$ref: '#/components/schemas/Spread'}}
-                  throughput:
-                    type: object
-                    required: [ingestedPerSecond, processedPerSecond]
-                    properties: {ingestedPerSecond: {type: number}, processedPerSecond: {type: number}}
-                  timestamp: {type: string, format: date-time}
-                  statsAge: {type: number}
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Overview'}}}}
         default: {$ref: '#/components/responses/Failure'}
   /api/v1/consumer-groups:
     get:
@@ -1199,14 +1179,611 @@ paths:
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/BrokerStatus'}}}}
         default: {$ref: '#/components/responses/Failure'}
-  /:
+  /metrics:
     get:
-      operationId: getRoot
+      operationId: getMetrics
+      tags: [Status]
+      x-access: public
+      summary: A few figures of this broker
+      security: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [uptime, requests, messages, database, memory, cpu]
+                properties:
+                  uptime: {type: number}
+                  requests: {type: object, required: [total, rate], properties: {total: {type: integer}, rate: {type: number}}}
+                  messages: {type: object, required: [total, rate], properties: {total: {type: integer}, rate: {type: number}}}
+                  database:
+                    type: object
+                    required: [poolSize, idleConnections, waitingRequests]
+                    properties: {poolSize: {type: integer}, idleConnections: {type: integer}, waitingRequests: {type: integer}}
+                  memory: {type: object, additionalProperties: {type: integer}}
+                  cpu: {type: object, required: [user, system], properties: {user: {type: integer}, system: {type: integer}}, description: In microseconds.}
+        default: {$ref: '#/components/responses/Failure'}
+  /metrics/prometheus:
+    get:
+      operationId: getPrometheus
+      tags: [Status]
+      x-access: public
+      summary: 'Every series, for Prometheus'
+      security: []
+      responses: {'200': {description: OK, content: {text/plain: {schema: {type: string}}}}, default: {$ref: '#/components/responses/Failure'}}
+  /api/v1/status:
+    get:
+      operationId: getStatus
       tags: [Status]
       x-access: readOnly
-      summary: The same as /status
+      summary: 'Throughput, counters, leases, brokers and errors'
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/task'},
+        {$ref: '#/components/parameters/since'}, {$ref: '#/components/parameters/until'}]
       responses:
-        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/BrokerStatus'}}}}
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/Period'}
+                  - type: object
+                    required: [pointCount, throughput, queues, messages, leases, deadLetterQueue, workers, errors, statsAge]
+                    properties:
+                      pointCount: {type: integer}
+                      throughput:
+                        type: array
+                        items:
+                          type: object
+                          required: [timestamp, ingested, processed, ingestedPerSecond, processedPerSecond, avgLagMs, maxLagMs]
+                          properties:
+                            timestamp: {type: string, format: date-time}
+                            ingested: {type: integer}
+                            processed: {type: integer}
+                            ingestedPerSecond: {type: number}
+                            processedPerSecond: {type: number}
+                            avgLagMs: {type: [number, 'null']}
+                            maxLagMs: {type: [number, 'null']}
+                      queues: {type: array, items: {$ref: '#/components/schemas/QueueStatus'}}
+                      messages: {$ref: '#/components/schemas/Counters'}
+                      leases:
+                        type: object
+                        required: [active, partitionsWithLeases]
+                        properties: {active: {type: integer}, partitionsWithLeases: {type: integer}}
+                      deadLetterQueue: {type: object, required: [totalMessages], properties: {totalMessages: {type: integer}}}
+                      workers: {type: array, items: {$ref: '#/components/schemas/BrokerPresence'}}
+                      errors:
+                        type: object
+                        required: [ackFailed, dlqMessages, dbErrors]
+                        properties: {ackFailed: {type: integer}, dlqMessages: {type: integer}, dbErrors: {type: integer}}
+                      statsAge: {type: number}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/status/queues:
+    get:
+      operationId: listQueueStatus
+      tags: [Status]
+      x-access: readOnly
+      summary: Counters by queue
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/task'},
+        {$ref: '#/components/parameters/pageLimit'}, {$ref: '#/components/parameters/pageOffset'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [queues, total, pagination]
+                properties:
+                  queues: {type: array, items: {$ref: '#/components/schemas/QueueStatus'}}
+                  total: {type: integer}
+                  pagination: {$ref: '#/components/schemas/Pagination'}
+        default: {$ref: '#/components/responses/Failure'}
+  '/api/v1/status/queues/{queue}':
+    get:
+      operationId: getQueueStatus
+      tags: [Status]
+      x-access: readOnly
+      summary: Counters by partition
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pageLimit'}, {$ref: '#/components/parameters/pageOffset'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/StatusCounters'}
+                  - type: object
+                    required: [queue, partitionCount, totals, partitions]
+                    properties:
+                      queue:
+                        type: object
+                        required: [id, name, namespace, task, priority, createdAt, config]
+                        properties:
+                          id: {type: string, format: uuid}
+                          name: {type: string}
+                          namespace: {type: string}
+                          task: {type: string}
+                          priority: {type: integer}
+                          createdAt: {type: string, format: date-time}
+                          config:
+                            type: object
+                            required: [leaseTime, retryLimit, retryDelay, ttl, maxQueueSize, deadLetterQueue]
+                            properties:
+                              leaseTime: {type: integer}
+                              retryLimit: {type: integer}
+                              retryDelay: {type: integer}
+                              ttl: {type: integer}
+                              maxQueueSize: {type: integer}
+                              deadLetterQueue: {type: boolean}
+                      partitionCount: {type: integer}
+                      totals: {type: object, required: [messages], properties: {messages: {$ref: '#/components/schemas/Counters'}}}
+                      partitions:
+                        type: array
+                        items:
+                          type: object
+                          required: [id, name, createdAt, messages, stats, cursor, lastActivity, oldestMessage, newestMessage]
+                          properties:
+                            id: {type: string, format: uuid}
+                            name: {type: string}
+                            createdAt: {type: string, format: date-time}
+                            messages: {$ref: '#/components/schemas/Counters'}
+                            stats: {$ref: '#/components/schemas/Counters'}
+                            cursor:
+                              type: object
+                              required: [totalConsumed, batchesConsumed]
+                              properties: {totalConsumed: {type: integer}, batchesConsumed: {type: integer}}
+                            lastActivity: {type: [string, 'null'], format: date-time}
+                            oldestMessage: {type: [string, 'null'], format: date-time}
+                            newestMessage: {type: [string, 'null'], format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/status/buffers:
+    get:
+      operationId: getBuffers
+      tags: [Status]
+      x-access: readOnly
+      summary: Whether the database is reached
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [pending, failed, worker, dbHealthy]
+                properties: {pending: {type: integer}, failed: {type: integer}, worker: {type: integer}, dbHealthy: {type: boolean}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/status/analytics:
+    get:
+      operationId: getPushCounts
+      tags: [Analytics]
+      x-access: readOnly
+      summary: 'Messages pushed, over 24 hours by default'
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/task'},
+        {name: from, in: query, schema: {type: string, format: date-time}}, {name: to, in: query, schema: {type: string, format: date-time}},
+        {name: interval, in: query, schema: {type: string, enum: [minute, hour, day]}}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [dataPoints, interval, from, to]
+                properties:
+                  dataPoints:
+                    type: array
+                    items:
+                      type: object
+                      required: [timestamp, messages]
+                      properties: {timestamp: {type: string, format: date-time}, messages: {type: integer}}
+                  interval: {type: string}
+                  from: {type: string, format: date-time}
+                  to: {type: string, format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/analytics/queue-lag:
+    get:
+      operationId: getQueueLag
+      tags: [Analytics]
+      x-access: readOnly
+      summary: Time from push to delivery
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/task'},
+        {$ref: '#/components/parameters/since'}, {$ref: '#/components/parameters/until'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  allOf:
+                    - {$ref: '#/components/schemas/DeliveryWait'}
+                    - type: object
+                      required: [bucketMinutes, bucketTime]
+                      properties: {bucketMinutes: {type: integer}, bucketTime: {type: string, format: date-time}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/analytics/queue-ops:
+    get:
+      operationId: getQueueOps
+      tags: [Analytics]
+      x-access: readOnly
+      summary: 'Pushes, pops, acks and partitions'
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/task'},
+        {$ref: '#/components/parameters/since'}, {$ref: '#/components/parameters/until'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/Period'}
+                  - type: object
+                    required: [queues, series]
+                    properties:
+                      queues: {type: array, items: {type: string}}
+                      series:
+                        type: array
+                        items:
+                          type: object
+                          required: [bucket, queueName, pushRequests, pushMessages, popMessages, popEmpty, ackRequests, ackSuccess, ackFailed, transactions,
+                            partitionsCreated, partitionsDeleted, parkedCount, partitionCount, avgLagMs, maxLagMs, pushPerSecond, popPerSecond, ackPerSecond,
+                            emptyPerSecond]
+                          properties:
+                            bucket: {type: string, format: date-time}
+                            queueName: {type: string}
+                            pushRequests: {type: integer}
+                            pushMessages: {type: integer}
+                            popMessages: {type: integer}
+                            popEmpty: {type: integer}
+                            ackRequests: {type: integer}
+                            ackSuccess: {type: integer}
+                            ackFailed: {type: integer}
+                            transactions: {type: integer}
+                            partitionsCreated: {type: integer}
+                            partitionsDeleted: {type: integer}
+                            parkedCount: {type: integer}
+                            partitionCount: {type: [integer, 'null']}
+                            avgLagMs: {type: [number, 'null']}
+                            maxLagMs: {type: [number, 'null']}
+                            pushPerSecond: {type: number}
+                            popPerSecond: {type: number}
+                            ackPerSecond: {type: number}
+                            emptyPerSecond: {type: number}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/analytics/queue-parked-replicas:
+    get:
+      operationId: getParkedPops
+      tags: [Analytics]
+      x-access: readOnly
+      summary: Waiting pops by broker
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/task'},
+        {$ref: '#/components/parameters/since'}, {$ref: '#/components/parameters/until'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/Period'}
+                  - type: object
+                    required: [series, replicas]
+                    properties:
+                      series:
+                        type: array
+                        items:
+                          type: object
+                          required: [bucket, queueName, hostname, workerId, parkedCount]
+                          properties:
+                            bucket: {type: string, format: date-time}
+                            queueName: {type: string}
+                            hostname: {type: string}
+                            workerId: {type: string, format: uuid}
+                            parkedCount: {type: integer}
+                      replicas:
+                        type: array
+                        items: {type: object, required: [hostname, workerId], properties: {hostname: {type: string}, workerId: {type: string, format: uuid}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/analytics/retention:
+    get:
+      operationId: getRemovals
+      tags: [Analytics]
+      x-access: readOnly
+      summary: Messages that retention deleted
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/task'},
+        {$ref: '#/components/parameters/since'}, {$ref: '#/components/parameters/until'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/Period'}
+                  - type: object
+                    required: [totals, series]
+                    properties:
+                      totals: {$ref: '#/components/schemas/Removals'}
+                      series:
+                        type: array
+                        items:
+                          allOf: [{$ref: '#/components/schemas/Removals'},
+                            {type: object, required: [bucket], properties: {bucket: {type: string, format: date-time}}}]
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/analytics/worker-metrics:
+    get:
+      operationId: getBrokerTraffic
+      tags: [Analytics]
+      x-access: readOnly
+      summary: The brokers' traffic
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/task'},
+        {$ref: '#/components/parameters/since'}, {$ref: '#/components/parameters/until'}, {$ref: '#/components/parameters/hostname'},
+        {$ref: '#/components/parameters/workerId'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/Period'}
+                  - type: object
+                    required: [pointCount, timeSeries, summary, workers, queues]
+                    properties:
+                      pointCount: {type: integer}
+                      timeSeries:
+                        type: array
+                        items:
+                          allOf: [{$ref: '#/components/schemas/BrokerTraffic'},
+                            {type: object, required: [timestamp], properties: {timestamp: {type: string, format: date-time}}}]
+                      summary: {$ref: '#/components/schemas/BrokerTraffic'}
+                      workers: {type: array, items: {$ref: '#/components/schemas/BrokerPresence'}}
+                      queues: {type: array, items: {$ref: '#/components/schemas/DeliveryWait'}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/analytics/system-metrics:
+    get:
+      operationId: getBrokerResources
+      tags: [Analytics]
+      x-access: readOnly
+      summary: 'The brokers'' CPU, memory and connections'
+      parameters: [{$ref: '#/components/parameters/since'}, {$ref: '#/components/parameters/until'}, {$ref: '#/components/parameters/hostname'},
+        {$ref: '#/components/parameters/workerId'}]
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/Period'}
+                  - type: object
+                    required: [replicaCount, replicas]
+                    properties:
+                      replicaCount: {type: integer}
+                      replicas:
+                        type: array
+                        items:
+                          type: object
+                          required: [hostname, workerId, timeSeries]
+                          properties:
+                            hostname: {type: string}
+                            workerId: {type: string, format: uuid}
+                            timeSeries:
+                              type: array
+                              items:
+                                type: object
+                                required: [timestamp, metrics]
+                                properties:
+                                  timestamp: {type: string, format: date-time}
+                                  metrics:
+                                    type: object
+                                    required: [cpuUserPercent, cpuSystemPercent, memoryBytes, poolSize, poolIdle, poolActive, eventLoopLagMs]
+                                    properties:
+                                      cpuUserPercent: {$ref: '#/components/schemas/Gauge'}
+                                      cpuSystemPercent: {$ref: '#/components/schemas/Gauge'}
+                                      memoryBytes: {$ref: '#/components/schemas/Gauge'}
+                                      poolSize: {$ref: '#/components/schemas/Gauge'}
+                                      poolIdle: {$ref: '#/components/schemas/Gauge'}
+                                      poolActive: {$ref: '#/components/schemas/Gauge'}
+                                      eventLoopLagMs: {$ref: '#/components/schemas/Gauge'}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/analytics/postgres-stats:
+    get:
+      operationId: getPostgresStats
+      tags: [Analytics]
+      x-access: readOnly
+      summary: Running statements and table sizes
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [timestamp, database, sizeBytes, connections, commits, rollbacks, deadlocks, cacheHitRatio, activeQueries, tableSizes]
+                properties:
+                  timestamp: {type: string, format: date-time}
+                  database: {type: string}
+                  sizeBytes: {type: integer}
+                  connections: {type: integer}
+                  commits: {type: integer}
+                  rollbacks: {type: integer}
+                  deadlocks: {type: integer}
+                  cacheHitRatio: {type: [number, 'null']}
+                  activeQueries:
+                    type: array
+                    items:
+                      type: object
+                      required: [pid, application, state, waitEventType, waitEvent, query, durationSeconds]
+                      properties:
+                        pid: {type: integer}
+                        application: {type: [string, 'null']}
+                        state: {type: [string, 'null']}
+                        waitEventType: {type: [string, 'null']}
+                        waitEvent: {type: [string, 'null']}
+                        query: {type: [string, 'null']}
+                        durationSeconds: {type: [number, 'null']}
+                  tableSizes:
+                    type: array
+                    items:
+                      type: object
+                      required: [table, totalBytes, liveRows, deadRows, lastVacuum]
+                      properties:
+                        table: {type: string}
+                        totalBytes: {type: integer}
+                        liveRows: {type: [integer, 'null']}
+                        deadRows: {type: [integer, 'null']}
+                        lastVacuum: {type: [string, 'null'], format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/system/maintenance/pop:
+    get:
+      operationId: getPopMaintenance
+      tags: [System]
+      x-access: admin
+      summary: Whether every pop is empty
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/PopMaintenance'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    post:
+      operationId: setPopMaintenance
+      tags: [System]
+      x-access: admin
+      summary: 'Make every pop empty, or end that'
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [enabled], properties: {enabled: {type: boolean}}}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/PopMaintenance'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/system/shared-state:
+    get:
+      operationId: getSharedState
+      tags: [System]
+      x-access: admin
+      summary: The maintenance switches
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [enabled, reason, maintenance_mode, pop_maintenance_mode]
+                properties: {enabled: {type: boolean}, reason: {type: string}, maintenance_mode: {type: boolean}, pop_maintenance_mode: {type: boolean}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/stats/refresh:
+    post:
+      operationId: refreshStats
+      tags: [System]
+      x-access: admin
+      summary: Compute the overview now
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Overview'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /internal/api/notify:
+    post:
+      operationId: notify
+      tags: [System]
+      x-access: admin
+      summary: Make this broker catch up with the database
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [queue], properties: {queue: {type: string}}}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string}}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /auth/me:
+    get:
+      operationId: getIdentity
+      tags: [System]
+      x-access: public
+      summary: 'The caller, as Queen''s dashboard asks for it'
+      security: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [user_id, email, act_cluster_header, tenant_slug, role, cluster, is_operator, operator_enabled, operator_live, standalone,
+                  acting_cluster, clusters]
+                properties:
+                  user_id: {type: string}
+                  email: {type: [string, 'null']}
+                  act_cluster_header: {type: [string, 'null']}
+                  tenant_slug: {type: string}
+                  role: {type: string}
+                  cluster: {type: string}
+                  is_operator: {type: boolean}
+                  operator_enabled: {type: boolean}
+                  operator_live: {type: boolean}
+                  standalone: {type: boolean}
+                  acting_cluster: {type: object, required: [id, slug], properties: {id: {type: string}, slug: {type: string}}}
+                  clusters:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, slug, role, tenant_slug, tenant_id, status, cell_slug]
+                      properties:
+                        id: {type: string}
+                        slug: {type: string}
+                        role: {type: string}
+                        tenant_slug: {type: string}
+                        tenant_id: {type: string, format: uuid}
+                        status: {type: string}
+                        cell_slug: {type: string}
+        default: {$ref: '#/components/responses/Failure'}
+  /auth/login:
+    get:
+      operationId: logIn
+      tags: [System]
+      x-access: public
+      summary: Go to the console
+      security: []
+      responses: {'302': {description: A redirect to /}, default: {$ref: '#/components/responses/Failure'}}
+  /auth/logout:
+    post:
+      operationId: logOut
+      tags: [System]
+      x-access: public
+      summary: Answer that no session is left
+      security: []
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: object, required: [ok], properties: {ok: {const: true}}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /:
+    get:
+      operationId: getConsole
+      tags: [Console]
+      x-access: public
+      summary: The console's page
+      security: []
+      responses:
+        '200': {description: OK, content: {text/html: {schema: {type: string}}}}
+        '304': {description: Not modified}
+        default: {$ref: '#/components/responses/Failure'}
+  '/assets/{name}':
+    get:
+      operationId: getAsset
+      tags: [Console]
+      x-access: public
+      summary: A file of the console
+      security: []
+      parameters: [{$ref: '#/components/parameters/pathName'},
+        {name: v, in: query, description: 'The version of the file, which lets it be cached for good.', schema: {type: string}}]
+      responses:
+        '200':
+          description: OK
+          content:
+            text/html: {schema: {type: string}}
+            text/javascript: {schema: {type: string}}
+            text/css: {schema: {type: string}}
+            text/plain: {schema: {type: string}}
+            image/svg+xml: {schema: {type: string}}
+            font/woff2: {schema: {type: string}}
+        '304': {description: Not modified}
         default: {$ref: '#/components/responses/Failure'}
   /api/v1/ops/me:
     get:
@@ -1233,8 +1810,9 @@ paths:
       tags: [Overview]
       x-access: readOnly
       summary: 'What needs attention, worst first'
-      parameters: [{$ref: '#/components/parameters/limit'}, {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/order'},
-        {$ref: '#/components/parameters/q'}, {name: snoozed, in: query, description: List the snoozed ones., schema: {type: boolean}}]
+      parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/anyGroup'}, {$ref: '#/components/parameters/limit'},
+        {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/order'}, {$ref: '#/components/parameters/q'},
+        {name: snoozed, in: query, description: List the snoozed ones too., schema: {type: boolean}}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/FindingPage'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -1401,7 +1979,8 @@ paths:
       tags: [Queues and groups]
       x-access: readOnly
       summary: Explain why a pop gets nothing
-      parameters: [{$ref: '#/components/parameters/queue'}, {$ref: '#/components/parameters/group'}, {$ref: '#/components/parameters/anyPartition'}]
+      parameters: [{$ref: '#/components/parameters/queue'}, {$ref: '#/components/parameters/anyPartition'},
+        {name: group, in: query, description: Queue mode if absent., schema: {type: string}}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/EmptyPop'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -1551,7 +2130,7 @@ paths:
         {$ref: '#/components/parameters/cause'}, {$ref: '#/components/parameters/from'}, {$ref: '#/components/parameters/to'},
         {$ref: '#/components/parameters/zone'}, {$ref: '#/components/parameters/ids'}, {$ref: '#/components/parameters/bin'},
         {$ref: '#/components/parameters/limit'}, {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/order'},
-        {$ref: '#/components/parameters/q'}, {name: sort, in: query, schema: {type: string, enum: [count, lastSeen]}}]
+        {$ref: '#/components/parameters/q'}, {name: sort, in: query, schema: {type: string, enum: [count]}}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/CausePage'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -1637,6 +2216,7 @@ paths:
       x-access: admin
       summary: Cancel a running operation
       parameters: [{$ref: '#/components/parameters/pathId'}]
+      requestBody: {content: {application/json: {schema: {type: object, properties: {reason: {type: [string, 'null']}}}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Operation'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -1661,8 +2241,8 @@ paths:
         {$ref: '#/components/parameters/cause'}, {$ref: '#/components/parameters/from'}, {$ref: '#/components/parameters/to'},
         {$ref: '#/components/parameters/zone'}, {$ref: '#/components/parameters/ids'}, {$ref: '#/components/parameters/bin'},
         {$ref: '#/components/parameters/q'}, {$ref: '#/components/parameters/field'}, {$ref: '#/components/parameters/value'},
-        {name: what, in: query, required: true, schema: {type: string, enum: [messages, deadLetters]}},
-        {name: format, in: query, schema: {type: string, enum: [ndjson, csv]}}, {name: offset, in: query, schema: {type: integer}}]
+        {name: what, in: query, schema: {type: string, enum: [messages, deadLetters]}}, {name: format, in: query, schema: {type: string, enum: [ndjson, csv]}},
+        {name: offset, in: query, schema: {type: integer}}]
       responses:
         '200': {description: OK, content: {application/x-ndjson: {schema: {type: string}}, text/csv: {schema: {type: string}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -1726,6 +2306,11 @@ components:
     pathTimerKey: {name: timerKey, in: path, required: true, schema: {type: string}}
     pathNs: {name: ns, in: path, required: true, schema: {type: string}}
     pathKey: {name: key, in: path, required: true, schema: {type: string}}
+    since: {name: from, in: query, description: An hour before `to` if absent., schema: {type: string, format: date-time}}
+    until: {name: to, in: query, description: Now if absent., schema: {type: string, format: date-time}}
+    hostname: {name: hostname, in: query, description: The name of a broker., schema: {type: string}}
+    workerId: {name: workerId, in: query, description: The id of a broker., schema: {type: string}}
+    pathName: {name: name, in: path, required: true, schema: {type: string}}
     queue: {name: queue, in: query, required: true, schema: {type: string}}
     group: {name: group, in: query, required: true, description: __QUEUE_MODE__ for queue mode., schema: {type: string}}
     partition: {name: partition, in: query, required: true, schema: {type: string}}
@@ -1757,6 +2342,7 @@ components:
       properties:
         error: {type: string, description: 'The cause, in words.'}
         code: {type: string, description: A stable name for the cause.}
+        detail: {type: string, description: More about a refused token.}
         field: {type: string, description: The input at fault.}
         readings:
           type: array
@@ -1772,6 +2358,18 @@ components:
         priority: {type: integer, description: '0 to 9.'}
         delayMs: {type: integer}
         deliverAt: {type: string, format: date-time}
+    Origin:
+      description: The message that another is a copy of.
+      type: object
+      required: [action, queue, partition, offset, messageId, operationId]
+      properties:
+        action: {type: string, enum: [redrive, move, resend]}
+        queue: {type: string}
+        partition: {type: string}
+        offset: {type: integer}
+        messageId: {type: string, format: uuid}
+        operationId: {type: string, format: uuid}
+        edited: {type: boolean}
     StoredFields:
       description: The envelope of a stored message.
       allOf:
@@ -1782,7 +2380,7 @@ components:
             traceId: {type: [string, 'null']}
             producerSub: {type: [string, 'null']}
             redrives: {type: integer}
-            origin: {type: object, additionalProperties: true, description: The message that this is a redrive or a resend of.}
+            origin: {$ref: '#/components/schemas/Origin'}
     PushItem:
       allOf:
         - {$ref: '#/components/schemas/DeliveryFields'}
@@ -2008,6 +2606,22 @@ components:
         partitionCount: {type: integer}
         retainedBytes: {type: integer}
         segments: {$ref: '#/components/schemas/SegmentCounters'}
+    Overview:
+      type: object
+      required: [queues, partitions, namespaces, tasks, messages, lag, throughput, timestamp, statsAge]
+      properties:
+        queues: {type: integer}
+        partitions: {type: integer}
+        namespaces: {type: integer}
+        tasks: {type: integer}
+        messages: {$ref: '#/components/schemas/Counters'}
+        lag: {type: object, required: [time, offset], properties: {time: {$ref: '#/components/schemas/Spread'}, offset: {$ref: '#/components/schemas/Spread'}}}
+        throughput:
+          type: object
+          required: [ingestedPerSecond, processedPerSecond]
+          properties: {ingestedPerSecond: {type: number}, processedPerSecond: {type: number}}
+        timestamp: {type: string, format: date-time}
+        statsAge: {type: number}
     GroupFilter:
       description: Every condition must hold.
       type: object
@@ -2323,6 +2937,82 @@ components:
       type: object
       required: [status, engine, version, broker, waitingPops]
       properties: {status: {type: string}, engine: {type: string}, version: {type: string}, broker: {type: string}, waitingPops: {type: integer}}
+    Period:
+      type: object
+      required: [timeRange, bucketMinutes]
+      properties:
+        timeRange: {type: object, required: [from, to], properties: {from: {type: string, format: date-time}, to: {type: string, format: date-time}}}
+        bucketMinutes: {type: integer}
+    StatusCounters:
+      type: object
+      required: [name, totalConsumed, pending, processing, completed, failed, dlq, lagSeconds]
+      properties:
+        name: {type: string}
+        totalConsumed: {type: integer}
+        pending: {type: integer}
+        processing: {type: integer}
+        completed: {type: integer}
+        failed: {type: integer}
+        dlq: {type: integer}
+        lagSeconds: {type: integer}
+    QueueStatus:
+      allOf:
+        - {$ref: '#/components/schemas/StatusCounters'}
+        - type: object
+          required: [id, namespace, task, createdAt, partitions, messages]
+          properties:
+            id: {type: string, format: uuid}
+            namespace: {type: string}
+            task: {type: string}
+            createdAt: {type: string, format: date-time}
+            partitions: {type: integer}
+            messages: {$ref: '#/components/schemas/Counters'}
+    BrokerPresence:
+      type: object
+      required: [hostname, workerId, version, alive, lastSeen, memoryBytes]
+      properties:
+        hostname: {type: string}
+        workerId: {type: string, format: uuid}
+        version: {type: [string, 'null']}
+        alive: {type: boolean}
+        lastSeen: {type: string, format: date-time}
+        memoryBytes: {type: [integer, 'null']}
+    DeliveryWait:
+      description: 'Messages delivered, and their time from push to delivery.'
+      type: object
+      required: [queueName, popCount, avgLagMs, maxLagMs]
+      properties: {queueName: {type: string}, popCount: {type: integer}, avgLagMs: {type: [number, 'null']}, maxLagMs: {type: [number, 'null']}}
+    Removals:
+      type: object
+      required: [retentionMsgs, completedRetentionMsgs, evictionMsgs, totalMsgs, eventCount]
+      properties:
+        retentionMsgs: {type: integer}
+        completedRetentionMsgs: {type: integer}
+        evictionMsgs: {type: integer}
+        totalMsgs: {type: integer}
+        eventCount: {type: integer}
+    BrokerTraffic:
+      type: object
+      required: [pushRequests, pushMessages, popRequests, popMessages, ackRequests, ackSuccess, ackFailed, dlqMessages, transactions, dbErrors, avgLagMs,
+        avgEventLoopLagMs]
+      properties:
+        pushRequests: {type: integer}
+        pushMessages: {type: integer}
+        popRequests: {type: integer}
+        popMessages: {type: integer}
+        ackRequests: {type: integer}
+        ackSuccess: {type: integer}
+        ackFailed: {type: integer}
+        dlqMessages: {type: integer}
+        transactions: {type: integer}
+        dbErrors: {type: integer}
+        avgLagMs: {type: [number, 'null']}
+        avgEventLoopLagMs: {type: [number, 'null']}
+    Gauge:
+      type: object
+      required: [avg, min, max, last]
+      properties: {avg: {type: [number, 'null']}, min: {type: [number, 'null']}, max: {type: [number, 'null']}, last: {type: [number, 'null']}}
+    PopMaintenance: {type: object, required: [popMaintenanceMode, message], properties: {popMaintenanceMode: {type: boolean}, message: {type: string}}}
     Page:
       description: 'One page of a list, by key.'
       type: object
@@ -2450,7 +3140,8 @@ components:
     QueueSummary:
       description: The figures of a queue.
       type: object
-      required: [queue, namespace, task, partitions, groups, messages, bytes, lag, lagSeconds, deadLetters, timers, paused, rates, bytesPerDay, verdict, asOf]
+      required: [queue, namespace, task, partitions, groups, messages, bytes, lag, lagSeconds, leases, deadLetters, timers, paused, rates, bytesPerDay, verdict,
+        asOf]
       properties:
         queue: {type: string}
         namespace: {type: [string, 'null']}
@@ -2461,6 +3152,7 @@ components:
         bytes: {type: [integer, 'null']}
         lag: {type: [integer, 'null'], description: Retained messages not yet consumed.}
         lagSeconds: {type: [number, 'null'], description: The age of the oldest of them.}
+        leases: {type: [integer, 'null']}
         deadLetters: {type: [integer, 'null']}
         timers: {type: [integer, 'null']}
         paused: {type: boolean}
@@ -2472,10 +3164,19 @@ components:
       allOf:
         - {$ref: '#/components/schemas/QueueSummary'}
         - type: object
-          required: [options, shovel, createdAt]
+          required: [options, retention, shovel, createdAt]
           properties:
             options: {type: object, additionalProperties: true, description: By the names of queue-options.}
-            shovel: {type: [object, 'null'], additionalProperties: true}
+            retention: {type: string, description: In words.}
+            shovel:
+              type: [object, 'null']
+              required: [intervalSeconds, ratePerSecond, maxRedrives, running, nextRunAt]
+              properties:
+                intervalSeconds: {type: integer}
+                ratePerSecond: {type: integer}
+                maxRedrives: {type: integer}
+                running: {type: boolean}
+                nextRunAt: {type: [string, 'null'], format: date-time}
             createdAt: {type: string, format: date-time}
     QueueOption:
       description: How to show and edit one option of a queue.
@@ -2493,15 +3194,17 @@ components:
     GroupSummary:
       description: The figures of a consumer group on one queue.
       type: object
-      required: [queue, group, lag, lagIsUpperBound, lagSeconds, laggingPartitions, deletedUnread, trend, drainSeconds, rates, workers, leases, deadLetters,
-        paused, states, verdict, asOf]
+      required: [queue, group, lag, lagIsUpperBound, lagSeconds, partitions, laggingPartitions, retentionInSeconds, deletedUnread, trend, drainSeconds, rates,
+        workers, leases, deadLetters, paused, states, verdict, asOf]
       properties:
         queue: {type: string}
         group: {type: string}
         lag: {type: [integer, 'null']}
         lagIsUpperBound: {type: boolean, description: A filter may pass over some of it.}
         lagSeconds: {type: [number, 'null']}
+        partitions: {type: [integer, 'null']}
         laggingPartitions: {type: [integer, 'null']}
+        retentionInSeconds: {type: [number, 'null'], description: Until retention deletes a message that the group has not read.}
         deletedUnread: {type: [integer, 'null'], description: Messages deleted before the group read them.}
         trend: {type: [number, 'null'], description: The change of lag a second.}
         drainSeconds: {type: [number, 'null'], description: 'Until the lag is gone, at this trend.'}
@@ -2527,13 +3230,17 @@ components:
             workerList: {type: array, items: {$ref: '#/components/schemas/Worker'}}
             settings:
               type: object
-              additionalProperties: true
-              required: [maxLeases, filter, resumeAt, resumeAtDepth]
+              required: [maxLeases, filter, resumeAt, resumeAtDepth, subscriptionMode, subscriptionFrom, subscribedAt, replayUntil, queuePaused]
               properties:
                 maxLeases: {type: [integer, 'null']}
-                filter: {type: [object, 'null'], additionalProperties: true}
+                filter: {anyOf: [{$ref: '#/components/schemas/GroupFilter'}, {type: 'null'}]}
                 resumeAt: {type: [string, 'null'], format: date-time}
                 resumeAtDepth: {type: [integer, 'null']}
+                subscriptionMode: {type: [string, 'null']}
+                subscriptionFrom: {type: [string, 'null'], format: date-time}
+                subscribedAt: {type: [string, 'null'], format: date-time}
+                replayUntil: {type: [string, 'null'], format: date-time}
+                queuePaused: {type: boolean}
     Lease:
       description: A batch that a worker holds.
       type: object
@@ -2545,7 +3252,7 @@ components:
         partition: {type: string}
         worker: {type: [string, 'null']}
         fromOffset: {type: integer}
-        toOffset: {type: integer}
+        toOffset: {type: integer, description: Inclusive.}
         messages: {type: integer}
         deliveries: {type: integer}
         startedAt: {type: [string, 'null'], format: date-time}
@@ -2553,7 +3260,7 @@ components:
     Cursor:
       description: Where a group stands in a partition.
       type: object
-      required: [group, offset, lag, lagSeconds, why, deliveries, failures, lastError, notBefore, held, lease]
+      required: [group, offset, lag, lagSeconds, why, deliveries, failures, lastError, notBefore, held, paused, lease]
       properties:
         group: {type: string}
         offset: {type: integer, description: The next to deliver.}
@@ -2565,10 +3272,11 @@ components:
         lastError: {type: [string, 'null']}
         notBefore: {type: [string, 'null'], format: date-time}
         held: {type: boolean}
+        paused: {type: boolean}
         lease: {anyOf: [{$ref: '#/components/schemas/Lease'}, {type: 'null'}]}
     PartitionRow:
       type: object
-      required: [queue, partition, messages, bytes, lag, lastPushAt, strip]
+      required: [queue, partition, messages, bytes, lag, lastPushAt, paused, strip]
       properties:
         queue: {type: string}
         partition: {type: string}
@@ -2576,11 +3284,12 @@ components:
         bytes: {type: [integer, 'null']}
         lag: {type: [integer, 'null']}
         lastPushAt: {type: [string, 'null'], format: date-time}
+        paused: {type: boolean}
         strip: {$ref: '#/components/schemas/Strip'}
     GroupPartition:
       description: A partition as one group sees it.
       type: object
-      required: [partition, lag, lagSeconds, why, strip, worker, lastError]
+      required: [partition, lag, lagSeconds, why, strip, worker, lastError, leaseId]
       properties:
         partition: {type: string}
         lag: {type: integer}
@@ -2589,14 +3298,17 @@ components:
         strip: {$ref: '#/components/schemas/Strip'}
         worker: {type: [string, 'null']}
         lastError: {type: [string, 'null']}
+        leaseId: {type: [string, 'null'], format: uuid}
     PartitionDetail:
       type: object
-      required: [queue, partition, messages, bytes, strip, cursors, deadLetters, timers, elsewhere, asOf]
+      required: [queue, partition, messages, bytes, paused, lastPushAt, strip, cursors, deadLetters, timers, elsewhere, asOf]
       properties:
         queue: {type: string}
         partition: {type: string}
         messages: {type: integer}
         bytes: {type: [integer, 'null']}
+        paused: {type: boolean}
+        lastPushAt: {type: [string, 'null'], format: date-time}
         strip: {$ref: '#/components/schemas/Strip'}
         cursors: {type: array, items: {$ref: '#/components/schemas/Cursor'}}
         deadLetters: {type: integer}
@@ -2610,7 +3322,13 @@ components:
       description: Why a pop gets nothing.
       type: object
       required: [reason, text, fix]
-      properties: {reason: {type: string}, text: {type: string}, fix: {anyOf: [{$ref: '#/components/schemas/Fix'}, {type: 'null'}]}}
+      properties:
+        reason:
+          type: string
+          enum: [ready, empty, caughtUp, newGroup, startedLate, filtered, leased, limited, backingOff, held, delayed, queuePaused, groupPaused, partitionPaused,
+            maintenance, noQueue, noPartition, unknown]
+        text: {type: string}
+        fix: {anyOf: [{$ref: '#/components/schemas/Fix'}, {type: 'null'}]}
     Series: {description: One value for each of `times`; null where nothing was measured., type: array, items: {type: [number, 'null']}}
     History:
       description: Figures over time.
@@ -2707,7 +3425,7 @@ components:
     Me:
       description: 'The broker, and what the caller may do on it.'
       type: object
-      required: [version, apiVersion, authentication, subject, role, canWrite, whyNot, demo]
+      required: [version, apiVersion, authentication, subject, role, canWrite, whyNot, expiresAt, queues, demo]
       properties:
         version: {type: string}
         apiVersion: {type: integer}
@@ -2716,6 +3434,8 @@ components:
         role: {type: [string, 'null']}
         canWrite: {type: boolean}
         whyNot: {type: [string, 'null']}
+        expiresAt: {type: [string, 'null'], format: date-time}
+        queues: {type: [array, 'null'], items: {type: string}, description: The patterns that the token is limited to.}
         demo: {$ref: '#/components/schemas/DemoState'}
     SearchHit:
       type: object
@@ -2745,15 +3465,15 @@ components:
         audience: {type: [string, 'null'], description: The only group that gets it.}
     Envelope:
       description: What a message carries beside its payload.
-      type: object
-      additionalProperties: true
-      properties:
-        headers: {type: object, additionalProperties: true}
-        priority: {type: integer}
-        expiresAt: {type: string, format: date-time}
-        traceId: {type: string}
-        producerSub: {type: string}
-        origin: {}
+      allOf:
+        - {$ref: '#/components/schemas/DeliveryFields'}
+        - type: object
+          properties:
+            expiresAt: {type: string, format: date-time}
+            traceId: {type: string}
+            producerSub: {type: string}
+            redrives: {type: integer}
+            origin: {$ref: '#/components/schemas/Origin'}
     Message:
       allOf:
         - {$ref: '#/components/schemas/MessageRow'}
@@ -2861,6 +3581,7 @@ components:
         failedAt: {type: string, format: date-time}
         createdAt: {type: string, format: date-time}
         discardedAt: {type: [string, 'null'], format: date-time}
+        damaged: {const: true, description: Its stored copy cannot be read.}
         preview: {type: string, description: About the first 200 characters.}
         payloadBytes: {type: integer}
     DeadLetter:
@@ -2965,7 +3686,7 @@ components:
       type: object
       required: [id, at, actor, action, summary, reason, queue, group, operationId]
       properties:
-        id: {type: [integer, string]}
+        id: {type: string}
         at: {type: string, format: date-time}
         actor: {type: string}
         action: {type: string}
@@ -2977,10 +3698,11 @@ components:
     Import:
       description: A file that was read and waits for the action `import`.
       type: object
-      required: [importId, format, messages, errors, errorCount]
+      required: [importId, format, reading, messages, errors, errorCount]
       properties:
         importId: {type: string, format: uuid}
         format: {type: string}
+        reading: {type: string, description: How the file was understood.}
         messages: {type: integer}
         errors: {type: array, items: {type: object, required: [line, error], properties: {line: {type: integer}, error: {type: string}}}}
         errorCount: {type: integer}

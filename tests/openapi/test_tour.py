@@ -160,8 +160,22 @@ def visit_administration(api):
 
 
 def visit_status(api):
-    for path in ("/", "/health", "/status"):
+    for path in ("/health", "/status", "/metrics", "/metrics/prometheus", "/auth/me", "/auth/login",
+                 "status", "status/queues", "status/queues/tour", "status/buffers",
+                 "status/analytics", "system/maintenance/pop", "system/shared-state"):
         api.get(path)
+    for name in ("queue-lag", "queue-ops", "queue-parked-replicas", "retention", "worker-metrics",
+                 "system-metrics", "postgres-stats"):
+        api.get(f"analytics/{name}")
+    api.post("system/maintenance/pop", {"enabled": False})
+    api.post("stats/refresh")
+    api.post("/internal/api/notify", {"queue": "tour"})
+    api.post("/auth/logout")
+
+
+def visit_console(api):
+    for name in re.findall(r"assets/([\w.-]+)", api.get("/").decode()):
+        api.get(f"/assets/{name}")
 
 
 def visit_survey(api):
@@ -256,7 +270,7 @@ class TourTest(unittest.TestCase):
         api.until(lambda letters: letters["total"] > 0, "dlq", queue="demo.shipments")
         for visit in (visit_messaging, visit_state, visit_administration, visit_status, visit_survey,
                       visit_cell, visit_browsing, visit_dead_letters, visit_actions, visit_files,
-                      visit_description):
+                      visit_console, visit_description):
             with self.subTest(visit.__name__):
                 visit(api)
         missed = [f"{op}: never answered with success" for op in api.description.operations
