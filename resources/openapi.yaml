@@ -167,6 +167,7 @@ paths:
       tags: [Messaging]
       x-access: readWrite
       summary: Make a queue or change its options
+      parameters: [{$ref: '#/components/parameters/reason'}]
       requestBody:
         required: true
         content:
@@ -273,7 +274,7 @@ paths:
       tags: [Resources]
       x-access: admin
       summary: Delete a queue with all that it holds
-      parameters: [{$ref: '#/components/parameters/pathQueue'}]
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/reason'}]
       responses:
         '200':
           description: OK
@@ -462,7 +463,7 @@ paths:
       tags: [Consumer groups]
       x-access: admin
       summary: Delete a group on every queue
-      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/deleteMetadata'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/deleteMetadata'}, {$ref: '#/components/parameters/reason'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GroupDeleted'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -472,7 +473,7 @@ paths:
       tags: [Consumer groups]
       x-access: readWrite
       summary: Set where a group starts in new partitions
-      parameters: [{$ref: '#/components/parameters/pathGroup'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/reason'}]
       requestBody:
         required: true
         content: {application/json: {schema: {type: object, required: [subscriptionTimestamp], properties: {subscriptionTimestamp: {type: string}}}}}
@@ -497,7 +498,8 @@ paths:
       tags: [Consumer groups]
       x-access: admin
       summary: Delete a group on one queue
-      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/deleteMetadata'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/deleteMetadata'},
+        {$ref: '#/components/parameters/reason'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GroupDeleted'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -507,7 +509,7 @@ paths:
       tags: [Consumer groups]
       x-access: readWrite
       summary: Move all of a group's cursors in a queue
-      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/reason'}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/SeekRequest'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/SeekReply'}}}}
@@ -520,7 +522,8 @@ paths:
       tags: [Consumer groups]
       x-access: readWrite
       summary: 'Move one cursor; without a body, to the end'
-      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'},
+        {$ref: '#/components/parameters/reason'}]
       requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/SeekRequest'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/SeekReply'}}}}
@@ -533,7 +536,7 @@ paths:
       tags: [Delivery control]
       x-access: admin
       summary: Pause a queue
-      parameters: [{$ref: '#/components/parameters/pathQueue'}]
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/reason'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -543,7 +546,7 @@ paths:
       tags: [Delivery control]
       x-access: admin
       summary: Pause a partition
-      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}, {$ref: '#/components/parameters/reason'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -553,7 +556,7 @@ paths:
       tags: [Delivery control]
       x-access: admin
       summary: Pause a group
-      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/reason'}]
       requestBody:
         content: {application/json: {schema: {type: object, properties: {resumeAt: {type: string, format: date-time}, resumeAtDepth: {type: integer}}}}}
       responses:
@@ -565,7 +568,8 @@ paths:
       tags: [Delivery control]
       x-access: admin
       summary: Pause a partition for one group
-      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'},
+        {$ref: '#/components/parameters/reason'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -575,7 +579,7 @@ paths:
       tags: [Delivery control]
       x-access: admin
       summary: Resume a queue
-      parameters: [{$ref: '#/components/parameters/pathQueue'}]
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/reason'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -585,7 +589,7 @@ paths:
       tags: [Delivery control]
       x-access: admin
       summary: Resume a partition
-      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      parameters: [{$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}, {$ref: '#/components/parameters/reason'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -595,7 +599,7 @@ paths:
       tags: [Delivery control]
       x-access: admin
       summary: Resume a group
-      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/reason'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GroupSettings'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -605,7 +609,8 @@ paths:
       tags: [Delivery control]
       x-access: admin
       summary: Resume a partition for one group
-      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'},
+        {$ref: '#/components/parameters/reason'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Paused'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -615,7 +620,8 @@ paths:
       tags: [Delivery control]
       x-access: admin
       summary: End a hold
-      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/pathPartition'},
+        {$ref: '#/components/parameters/reason'}]
       requestBody: {content: {application/json: {schema: {type: object, properties: {action: {type: string, enum: [retry, deadLetter, skip]}}}}}}
       responses:
         '200':
@@ -642,7 +648,7 @@ paths:
       tags: [Delivery control]
       x-access: admin
       summary: Change the settings named; null clears one
-      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}]
+      parameters: [{$ref: '#/components/parameters/pathGroup'}, {$ref: '#/components/parameters/pathQueue'}, {$ref: '#/components/parameters/reason'}]
       requestBody:
         required: true
         content:
@@ -735,7 +741,8 @@ paths:
       tags: [Stored messages]
       x-access: readWrite
       summary: Delete the dead letters of a message
-      parameters: [{$ref: '#/components/parameters/pathPartitionId'}, {$ref: '#/components/parameters/pathTransactionId'}]
+      parameters: [{$ref: '#/components/parameters/pathPartitionId'}, {$ref: '#/components/parameters/pathTransactionId'},
+        {$ref: '#/components/parameters/reason'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AddressOutcome'}}}}
         default:
@@ -747,7 +754,8 @@ paths:
       tags: [Stored messages]
       x-access: readWrite
       summary: 'Deliver a dead letter again, to the groups that failed it'
-      parameters: [{$ref: '#/components/parameters/pathPartitionId'}, {$ref: '#/components/parameters/pathTransactionId'}]
+      parameters: [{$ref: '#/components/parameters/pathPartitionId'}, {$ref: '#/components/parameters/pathTransactionId'},
+        {$ref: '#/components/parameters/reason'}]
       responses:
         '200':
           description: OK
@@ -1055,6 +1063,7 @@ paths:
       tags: [Key/value]
       x-access: admin
       summary: Switch key/value or timers on or off
+      parameters: [{$ref: '#/components/parameters/reason'}]
       requestBody:
         required: true
         content: {application/json: {schema: {type: object, properties: {kv: {type: boolean}, timersSchedule: {type: boolean}, timersFire: {type: boolean}}}}}
@@ -1067,6 +1076,7 @@ paths:
       tags: [Streams]
       x-access: readWrite
       summary: Register a stream query
+      parameters: [{$ref: '#/components/parameters/reason'}]
       requestBody:
         required: true
         content:
@@ -1202,7 +1212,15 @@ paths:
                     type: object
                     required: [poolSize, idleConnections, waitingRequests]
                     properties: {poolSize: {type: integer}, idleConnections: {type: integer}, waitingRequests: {type: integer}}
-                  memory: {type: object, additionalProperties: {type: integer}}
+                  memory:
+                    type: object
+                    required: [rss, heapTotal, heapUsed, external, arrayBuffers]
+                    properties:
+                      rss: {type: integer}
+                      heapTotal: {type: integer}
+                      heapUsed: {type: integer}
+                      external: {type: integer}
+                      arrayBuffers: {type: integer}
                   cpu: {type: object, required: [user, system], properties: {user: {type: integer}, system: {type: integer}}, description: In microseconds.}
         default: {$ref: '#/components/responses/Failure'}
   /metrics/prometheus:
@@ -1654,6 +1672,7 @@ paths:
       tags: [System]
       x-access: admin
       summary: 'Make every pop empty, or end that'
+      parameters: [{$ref: '#/components/parameters/reason'}]
       requestBody: {required: true, content: {application/json: {schema: {type: object, required: [enabled], properties: {enabled: {type: boolean}}}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/PopMaintenance'}}}}
@@ -2282,6 +2301,7 @@ components:
   parameters:
     pageLimit: {name: limit, in: query, description: 'Above 10,000 it is lowered to that.', schema: {type: integer}}
     pageOffset: {name: offset, in: query, schema: {type: integer}}
+    reason: {name: X-Reason, in: header, description: Kept in the audit record., schema: {type: string}}
     namespace: {name: namespace, in: query, schema: {type: string}}
     task: {name: task, in: query, schema: {type: string}}
     consumerGroup: {name: consumerGroup, in: query, schema: {type: string, default: __QUEUE_MODE__}}

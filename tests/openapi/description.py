@@ -64,13 +64,16 @@ class Description:
                     return operation
         return None
 
+    def query_parameters(self, operation):
+        parameters = map(self._resolved, operation.definition.get("parameters", []))
+        return {p["name"]: p for p in parameters if p["in"] == "query"}
+
     def request_faults(self, method, target, body=None):
         """`body` is the parsed JSON, if there is any."""
         operation = self.find(method, target)
         if not operation:
             return ["the route is not described"]
-        parameters = map(self._resolved, operation.definition.get("parameters", []))
-        declared = {p["name"]: p for p in parameters if p["in"] == "query"}
+        declared = self.query_parameters(operation)
         given = dict(parse_qsl(target.partition("?")[2]))
         faults = [f"parameter {name} is not declared" for name in given if name not in declared]
         for name, parameter in declared.items():

@@ -30,19 +30,22 @@ class Client:
         self.faults = {}
         self.visited = set()
 
+    def send(self, method, target, body=None):
+        self.connection.request(method, target, body)
+        reply = self.connection.getresponse()
+        return reply.status, reply.getheader("Content-Type", ""), reply.read()
+
     def call(self, method, path, body=None, **query):
         """A path without a leading slash is under /api/v1. Bytes are sent as they are."""
         target = path if path.startswith("/") else "/api/v1/" + path
         target += "?" + urlencode(query, quote_via=quote) if query else ""
         is_json = body is not None and not isinstance(body, bytes)
-        self.connection.request(method, target, json.dumps(body) if is_json else body)
-        reply = self.connection.getresponse()
-        text, content_type = reply.read(), reply.getheader("Content-Type", "")
+        status, content_type, text = self.send(method, target, json.dumps(body) if is_json else body)
 
         operation = self.description.find(method, target)
         faults = self.description.request_faults(method, target, body if is_json else None)
-        faults += self.description.reply_faults(method, target, reply.status, content_type, text)
-        if reply.status < 400:
+        faults += self.description.reply_faults(method, target, status, content_type, text)
+        if status < 400:
             self.visited.add(operation)
         else:
             faults.append(f"refused: {text[:200]}")
@@ -237,6 +240,18 @@ def visit_files(api):
     api.post("ops/imports", exported + b"{oops\n", queue="tour", name="orders.ndjson")
 
 
+def compare_parameters(api):
+    """The operations API names the parameters that a route knows when it refuses another."""
+    for operation in api.description.operations:
+        declared = set(api.description.query_parameters(operation))
+        if operation.path.startswith("/api/v1/ops/") and declared:
+            _, _, refusal = api.send(operation.method, operation.path + "?unheardOf=1")
+            listed = json.loads(refusal)["error"].partition("known are: ")[2]
+            # Every route takes a zone; it is described where there is a time to read in it.
+            if differing := (declared ^ set(listed.split(", "))) - {"zone"}:
+                api.faults[f"{operation}: only one side knows {sorted(differing)}"] = None
+
+
 def visit_description(api):
     assert api.get("openapi.json") == api.description.document, "the JSON is not the file's"
     served = yaml.load(api.get("openapi.yaml"), yaml.CSafeLoader)
@@ -270,7 +285,7 @@ class TourTest(unittest.TestCase):
         api.until(lambda letters: letters["total"] > 0, "dlq", queue="demo.shipments")
         for visit in (visit_messaging, visit_state, visit_administration, visit_status, visit_survey,
                       visit_cell, visit_browsing, visit_dead_letters, visit_actions, visit_files,
-                      visit_console, visit_description):
+                      visit_console, compare_parameters, visit_description):
             with self.subTest(visit.__name__):
                 visit(api)
         missed = [f"{op}: never answered with success" for op in api.description.operations
