@@ -1180,6 +1180,31 @@ paths:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Health'}}}}
         '503': {description: The database is away, content: {application/json: {schema: {$ref: '#/components/schemas/Health'}}}}
         default: {$ref: '#/components/responses/Failure'}
+  /health/live:
+    get:
+      operationId: getLiveness
+      tags: [Status]
+      x-access: public
+      summary: Whether the process answers
+      security: []
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string, enum: [live]}}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /health/ready:
+    get:
+      operationId: getReadiness
+      tags: [Status]
+      x-access: public
+      summary: Whether pushes are taken
+      security: []
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string, enum: [ready, spooling]}}}}}
+        '503':
+          description: Neither the database nor the spool takes them
+          content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string, enum: [unready]}}}}}
+        default: {$ref: '#/components/responses/Failure'}
   /status:
     get:
       operationId: getBrokerStatus
@@ -1363,7 +1388,7 @@ paths:
       operationId: getBuffers
       tags: [Status]
       x-access: readOnly
-      summary: Whether the database is reached
+      summary: 'The pushes in the spool, and whether the database is reached'
       responses:
         '200':
           description: OK
@@ -1657,6 +1682,55 @@ paths:
                         liveRows: {type: [integer, 'null']}
                         deadRows: {type: [integer, 'null']}
                         lastVacuum: {type: [string, 'null'], format: date-time}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/system/maintenance:
+    get:
+      operationId: getPushMaintenance
+      tags: [System]
+      x-access: admin
+      summary: Whether pushes go to the spool
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/PushMaintenance'}
+                  - type: object
+                    required: [popMaintenanceMode, bufferStats]
+                    properties:
+                      popMaintenanceMode: {type: [boolean, 'null']}
+                      bufferStats:
+                        type: object
+                        required: [pendingCount, failedCount, dbHealthy, failedFiles]
+                        properties:
+                          pendingCount: {type: integer}
+                          failedCount: {type: integer}
+                          dbHealthy: {type: boolean}
+                          failedFiles:
+                            type: object
+                            required: [count, totalBytes, totalMB, failoverCount, qos0Count]
+                            properties:
+                              count: {type: integer}
+                              totalBytes: {type: integer}
+                              totalMB: {type: number}
+                              failoverCount: {type: integer}
+                              qos0Count: {type: integer}
+        default: {$ref: '#/components/responses/Failure'}
+    post:
+      operationId: setPushMaintenance
+      tags: [System]
+      x-access: admin
+      summary: 'Send every push to the spool, or end that'
+      parameters: [{$ref: '#/components/parameters/reason'}]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [enabled], properties: {enabled: {type: boolean}}}}}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {allOf: [{$ref: '#/components/schemas/PushMaintenance'}, {type: object, required: [message], properties: {message: {type: string}}}]}
         default: {$ref: '#/components/responses/Failure'}
   /api/v1/system/maintenance/pop:
     get:
@@ -2059,8 +2133,7 @@ paths:
       x-access: readOnly
       summary: 'The traces of a message, or of a name'
       parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/anyPartition'}, {$ref: '#/components/parameters/limit'},
-        {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/order'}, {$ref: '#/components/parameters/q'},
-        {name: transactionId, in: query, schema: {type: string}}, {name: name, in: query, schema: {type: string}}]
+        {$ref: '#/components/parameters/after'}, {name: transactionId, in: query, schema: {type: string}}, {name: name, in: query, schema: {type: string}}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TracePage'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -2070,8 +2143,7 @@ paths:
       tags: [Browsing]
       x-access: readOnly
       summary: List trace names
-      parameters: [{$ref: '#/components/parameters/limit'}, {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/order'},
-        {$ref: '#/components/parameters/q'}]
+      parameters: [{$ref: '#/components/parameters/limit'}, {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/q'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TraceNamePage'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -2082,7 +2154,7 @@ paths:
       x-access: readOnly
       summary: List pending timers
       parameters: [{$ref: '#/components/parameters/anyQueue'}, {$ref: '#/components/parameters/anyPartition'}, {$ref: '#/components/parameters/limit'},
-        {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/order'}, {$ref: '#/components/parameters/q'}]
+        {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/q'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TimerPage'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -2102,8 +2174,8 @@ paths:
       tags: [Browsing]
       x-access: readOnly
       summary: List key/value entries
-      parameters: [{$ref: '#/components/parameters/limit'}, {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/order'},
-        {$ref: '#/components/parameters/q'}, {name: namespace, in: query, schema: {type: string}}, {name: prefix, in: query, schema: {type: string}}]
+      parameters: [{$ref: '#/components/parameters/limit'}, {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/q'},
+        {name: namespace, in: query, schema: {type: string}}, {name: prefix, in: query, schema: {type: string}}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/KvPage'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -2123,8 +2195,7 @@ paths:
       tags: [Browsing]
       x-access: readOnly
       summary: List stream queries
-      parameters: [{$ref: '#/components/parameters/limit'}, {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/order'},
-        {$ref: '#/components/parameters/q'}]
+      parameters: [{$ref: '#/components/parameters/limit'}, {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/q'}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/StreamPage'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -2134,8 +2205,8 @@ paths:
       tags: [Browsing]
       x-access: readOnly
       summary: The state of a stream query
-      parameters: [{$ref: '#/components/parameters/limit'}, {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/order'},
-        {$ref: '#/components/parameters/q'}, {name: name, in: query, required: true, schema: {type: string}}]
+      parameters: [{$ref: '#/components/parameters/limit'}, {$ref: '#/components/parameters/after'}, {$ref: '#/components/parameters/q'},
+        {name: name, in: query, required: true, schema: {type: string}}]
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/StreamStatePage'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -2420,7 +2491,7 @@ components:
         message_id: {type: string, format: uuid}
         transaction_id: {type: string}
         queueName: {type: string}
-        status: {type: string, enum: [queued, duplicate, failed]}
+        status: {type: string, enum: [queued, duplicate, buffered, failed]}
         error: {type: string}
     PoppedMessage:
       allOf:
@@ -3032,6 +3103,10 @@ components:
       type: object
       required: [avg, min, max, last]
       properties: {avg: {type: [number, 'null']}, min: {type: [number, 'null']}, max: {type: [number, 'null']}, last: {type: [number, 'null']}}
+    PushMaintenance:
+      type: object
+      required: [maintenanceMode, bufferedMessages, bufferHealthy]
+      properties: {maintenanceMode: {type: boolean}, bufferedMessages: {type: integer}, bufferHealthy: {type: boolean}}
     PopMaintenance: {type: object, required: [popMaintenanceMode, message], properties: {popMaintenanceMode: {type: boolean}, message: {type: string}}}
     Page:
       description: 'One page of a list, by key.'
@@ -3096,7 +3171,7 @@ components:
     Spool:
       description: The pushes that a broker holds on disk while the database is away.
       type: object
-      required: [state, messages, bytes, capBytes, unreplayable, since]
+      required: [state, messages, bytes, capBytes, unreplayable, since, folder, error]
       properties:
         state: {type: string, enum: [empty, spooling, draining, full]}
         messages: {type: integer}
@@ -3104,6 +3179,8 @@ components:
         capBytes: {type: integer}
         unreplayable: {type: integer}
         since: {type: [string, 'null'], format: date-time}
+        folder: {type: string}
+        error: {type: [string, 'null']}
     Summary:
       description: The cell at a glance.
       type: object
@@ -3445,7 +3522,7 @@ components:
     Me:
       description: 'The broker, and what the caller may do on it.'
       type: object
-      required: [version, apiVersion, authentication, subject, role, canWrite, whyNot, expiresAt, queues, demo]
+      required: [version, apiVersion, authentication, subject, role, canWrite, whyNot, demo]
       properties:
         version: {type: string}
         apiVersion: {type: integer}
@@ -3506,8 +3583,11 @@ components:
               type: array
               items:
                 type: object
-                required: [group, state]
-                properties: {group: {type: string}, state: {type: string, enum: [consumed, leased, waiting, deadLettered, passed]}}
+                required: [group, state, deadLetterId]
+                properties:
+                  group: {type: string}
+                  state: {type: string, enum: [consumed, leased, waiting, deadLettered, passed]}
+                  deadLetterId: {type: [string, 'null'], format: uuid}
     Tail:
       description: Messages that arrived since the last call.
       type: object
@@ -3537,17 +3617,23 @@ components:
       properties: {name: {type: string}, traces: {type: integer}, lastSeen: {type: string, format: date-time}}
     TimerRow:
       type: object
-      required: [id, queue, key, partition, deliverAt, createdAt, preview, payloadBytes]
+      required: [id, queue, key, partition, messageId, transactionId, attempts, lastError, deliverAt, createdAt, preview, payloadBytes]
       properties:
         id: {type: string}
         queue: {type: string}
         key: {type: [string, 'null'], description: Null for a delayed push.}
         partition: {type: string}
+        messageId: {type: string, format: uuid}
+        transactionId: {type: string}
+        attempts: {type: integer, description: Firings that were refused.}
+        lastError: {type: [string, 'null']}
         deliverAt: {type: string, format: date-time}
         createdAt: {type: string, format: date-time}
         preview: {type: string, description: About the first 200 characters.}
         payloadBytes: {type: integer}
-    Timer: {allOf: [{$ref: '#/components/schemas/TimerRow'}, {type: object, required: [payload], properties: {payload: {type: string}}}]}
+    Timer:
+      allOf: [{$ref: '#/components/schemas/TimerRow'},
+        {type: object, required: [payload, envelope], properties: {payload: {type: string}, envelope: {$ref: '#/components/schemas/Envelope'}}}]
     KvRow:
       type: object
       required: [namespace, key, version, expiresAt, updatedAt, preview, payloadBytes]

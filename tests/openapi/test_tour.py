@@ -163,7 +163,8 @@ def visit_administration(api):
 
 
 def visit_status(api):
-    for path in ("/health", "/status", "/metrics", "/metrics/prometheus", "/auth/me", "/auth/login",
+    for path in ("/health", "/health/live", "/health/ready",
+                 "system/maintenance", "/status", "/metrics", "/metrics/prometheus", "/auth/me", "/auth/login",
                  "status", "status/queues", "status/queues/tour", "status/buffers",
                  "status/analytics", "system/maintenance/pop", "system/shared-state"):
         api.get(path)
@@ -171,6 +172,9 @@ def visit_status(api):
                  "system-metrics", "postgres-stats"):
         api.get(f"analytics/{name}")
     api.post("system/maintenance/pop", {"enabled": False})
+    api.post("system/maintenance", {"enabled": True})
+    api.post("push", {"items": [{"queue": "tour", "payload": "spooled"}]})
+    api.post("system/maintenance", {"enabled": False})
     api.post("stats/refresh")
     api.post("/internal/api/notify", {"queue": "tour"})
     api.post("/auth/logout")
@@ -209,7 +213,7 @@ def visit_browsing(api):
     api.first("ops/search", q=message["transactionId"])
     api.first("ops/tail", after=api.get("ops/tail", **ORDERS)["next"], **ORDERS)
     api.first("ops/traces", **pick(api.first("ops/trace-names"), "name"))
-    api.get("ops/timer", **pick(api.first("ops/timers", q="cart", order="desc"), "queue", "key"))
+    api.get("ops/timer", **pick(api.first("ops/timers", q="cart"), "queue", "key"))
     api.get("ops/kv-entry", **pick(api.first("ops/kv"), "namespace", "key"))
     api.first("ops/stream-state", **pick(api.first("ops/streams"), "name"))
 
@@ -245,10 +249,13 @@ def compare_parameters(api):
     for operation in api.description.operations:
         declared = set(api.description.query_parameters(operation))
         if operation.path.startswith("/api/v1/ops/") and declared:
-            _, _, refusal = api.send(operation.method, operation.path + "?unheardOf=1")
-            listed = json.loads(refusal)["error"].partition("known are: ")[2]
+            known = set()
+            # An export's parameters depend on what it exports.
+            for mode in ("", "what=deadLetters&") if "what" in declared else ("",):
+                _, _, refusal = api.send(operation.method, f"{operation.path}?{mode}unheardOf=1")
+                known |= set(json.loads(refusal)["error"].partition("known are: ")[2].split(", "))
             # Every route takes a zone; it is described where there is a time to read in it.
-            if differing := (declared ^ set(listed.split(", "))) - {"zone"}:
+            if differing := (declared ^ known) - {"zone"}:
                 api.faults[f"{operation}: only one side knows {sorted(differing)}"] = None
 
 
