@@ -15,6 +15,8 @@ function(laneway_tests name)
     add_executable(test_${name} ${arg_SOURCES})
     set_target_properties(test_${name} PROPERTIES
         AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+    # AUTOMOC does not notice that a glob has found another file.
+    file(REMOVE "${CMAKE_CURRENT_BINARY_DIR}/test_${name}_autogen/timestamp")
     target_link_libraries(test_${name} PRIVATE laneway_testmain ${arg_LIBRARIES})
     # Test code is compiled often and runs briefly.
     target_compile_options(test_${name} PRIVATE -O0)
