@@ -121,7 +121,7 @@ private slots:
     void eachSwitchIsSetAlone()
     {
         const Json initial = cell()["switches"];
-        QCOMPARE(initial.size(), 4);
+        QCOMPARE(initial.size(), 5);
         for (const Json &each : initial.elements()) {
             const bool wasOn = each["on"] == true;
             const auto set = [&](bool isOn) {
