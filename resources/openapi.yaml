@@ -3522,7 +3522,7 @@ components:
     Me:
       description: 'The broker, and what the caller may do on it.'
       type: object
-      required: [version, apiVersion, authentication, subject, role, canWrite, whyNot, demo]
+      required: [version, apiVersion, authentication, subject, role, canWrite, whyNot, expiresAt, queues, demo]
       properties:
         version: {type: string}
         apiVersion: {type: integer}
