@@ -14,7 +14,6 @@ ColumnLayout {
     readonly property var target: address ? { queue: address.queue, partition: address.partition, offset: address.offset } : ({})
     // Further buttons.
     default property alias buttons: buttonRow.data
-    readonly property var envelope: Object.entries(message?.envelope ?? {})
 
     spacing: 8
 
@@ -53,16 +52,17 @@ ColumnLayout {
             label: qsTr("Size")
             value: Format.bytes(root.message?.payloadBytes)
         }
-        Repeater {
-            model: root.envelope
-
-            Fact {
-                required property var modelData
-
-                label: Format.words(modelData[0])
-                value: Format.setting(modelData[1])
-                mono: true
-            }
+        Fact {
+            visible: !!root.message?.audience
+            label: qsTr("Only for")
+            value: (root.message?.audience ?? []).map(Format.group).join(", ")
+        }
+        Envelope { envelope: root.message?.envelope ?? null }
+        Fact {
+            label: qsTr("Traces")
+            value: qsTr("Show")
+            place: Navigator.placeOf("/messages", { tab: "traces", queue: root.target.queue, partition: root.target.partition,
+                                                    transactionId: root.message?.transactionId })
         }
         Repeater {
             model: root.message?.groups ?? []

@@ -6,6 +6,8 @@ import Laneway
 NameField {
     // The name in force.
     property string value
+    // Changes that go with it, such as dropping a selection.
+    property var resets: ({})
 
     Layout.preferredWidth: 190
     Layout.fillWidth: true
@@ -14,5 +16,8 @@ NameField {
     placeholderText: kind === "queue" ? qsTr("Queue: any") : qsTr("Group: any")
     onValueChanged: text = value
     onTextEdited: if (text === "") committed("")
-    onCommitted: name => Navigator.amend({ [kind]: name })
+    onCommitted: name => {
+        if (name !== value)
+            Navigator.amend(Object.assign({ [kind]: name }, resets))
+    }
 }
