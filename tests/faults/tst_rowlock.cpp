@@ -35,6 +35,22 @@ private slots:
         QCOMPARE(b.drain(queue), "first m0 m1 m2 m3 m4");
     }
 
+    void aPopOutwaitsABrieflyLockedCursor()
+    {
+        a.push(queue, "p", "first x y");
+        a.ackAll(a.pop(queue, "batch=1"));
+        for (const auto &[route, id] : {std::pair("", "x"), std::pair("/partition/p", "y")}) {
+            SqlSession session(database.connectionString());
+            session.run("BEGIN");
+            session.run("SELECT count(*) FROM (SELECT FROM laneway.cursors FOR UPDATE) locked");
+            HttpConnection pop =
+                a.begin("GET", "pop/queue/" + queue + route + "?batch=1&autoAck=true");
+            QVERIFY(!pop.answersWithin(60ms));
+            session.run("ROLLBACK");
+            QCOMPARE(toPopped(pop.receive()).ids(), id);
+        }
+    }
+
     void aTransactionWaitsWhole()
     {
         const QString locked = uniqueName("p");

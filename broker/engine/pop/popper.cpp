@@ -13,6 +13,8 @@ using namespace std::chrono_literals;
 constexpr std::size_t mostCandidates = 1000;
 /// How long past its deadline a pop may go on looking. SDKs allow five seconds.
 constexpr auto longestOvertime = 2s;
+/// Longer than a ready set keeps a locked partition back.
+constexpr auto lockPause = 25ms;
 
 /// The groups that have work: by their queue's priority, and then the longest unserved first.
 std::vector<GroupPtr> inTurn(Scope &scope)
@@ -44,6 +46,14 @@ struct Popper::Poll {
     bool hasOutwaitedClaims = false;
     /// How many partitions to try at least. It grows while those tried have nothing to give.
     std::size_t spread = 1;
+
+    /// Whether to look again after a claim that got nothing. A cursor that was locked, as by a
+    /// chore on another broker, is usually free a moment later, and is no reason for a 204.
+    [[nodiscard]] bool outwaitsLock(const std::vector<ClaimOutcome> &claims) const
+    {
+        return std::ranges::count(claims, Verdict::Busy, &ClaimOutcome::verdict) > 0
+               && now() < deadline + longestOvertime / 2;
+    }
 
     /// Whether to leave a short batch for now, under the queue's minPopWaitTime.
     bool waitsToFill(const Group &group)
@@ -279,6 +289,9 @@ QCoro::Task<Popper::Round> Popper::claimReady(Poll &poll, Scope &scope)
         if (claim.verdict == Verdict::Gone)
             m_groups.drop(claim.groupId);
     }
+    if (claimed->delivery.parts.empty() && isOutOfTime(poll)
+        && poll.outwaitsLock(claimed->outcome.claims))
+        co_await m_context.alarms.sleep(lockPause);
     co_return claimed->delivery.parts.empty() ? std::nullopt
                                               : std::optional(std::move(claimed->delivery));
 }
@@ -312,6 +325,10 @@ QCoro::Task<Popper::Round> Popper::fromPartition(Poll &poll)
         if (claim.verdict == Verdict::Gone || claim.verdict == Verdict::Done
             || claim.verdict == Verdict::Sift)
             co_return again;
+        if (isOutOfTime(poll) && poll.outwaitsLock(claimed->outcome.claims)) {
+            co_await m_context.alarms.sleep(lockPause);
+            co_return again;
+        }
         if (claim.verdict == Verdict::Leased || claim.verdict == Verdict::NotDue)
             until = std::min(until, now() + claim.wait);
         else if (claim.verdict == Verdict::Busy || claim.verdict == Verdict::Limited)
