@@ -144,8 +144,7 @@ Result<std::vector<Key>> Key::fromPublicPem(std::string_view pem)
         "PEM public keys or certificates, each Ed25519 or RSA of at least 2048 bits");
     constexpr std::string_view opening = "-----BEGIN";
     // A variable often has its line breaks written as escapes.
-    const std::string text =
-        QByteArray(pem.data(), std::ssize(pem)).replace("\\n", "\n").toStdString();
+    const std::string text = QByteArrayView(pem).toByteArray().replace("\\n", "\n").toStdString();
     std::vector<Key> keys;
     for (std::size_t at = text.find(opening); at != std::string::npos;) {
         const std::size_t next = text.find(opening, at + 1);
@@ -240,16 +239,13 @@ Result<std::string> Key::sign(const Algorithm &algorithm, std::string_view text)
 
 std::string toBase64Url(std::string_view bytes)
 {
-    return QByteArray::fromRawData(bytes.data(), std::ssize(bytes))
-        .toBase64(base64Url)
-        .toStdString();
+    return QByteArrayView(bytes).toByteArray().toBase64(base64Url).toStdString();
 }
 
 std::optional<std::string> fromBase64Url(std::string_view text)
 {
     std::string bytes =
-        QByteArray::fromBase64(QByteArray::fromRawData(text.data(), std::ssize(text)), base64Url)
-            .toStdString();
+        QByteArray::fromBase64(QByteArrayView(text).toByteArray(), base64Url).toStdString();
     return toBase64Url(bytes) == text ? std::optional(std::move(bytes)) : std::nullopt;
 }
 

@@ -304,7 +304,7 @@ QString tidied(std::string_view text)
 {
     static const QRegularExpression quotes = pattern(R"(^["']|["']$)");
     constexpr QChar minusSign(0x2212);
-    return QString::fromUtf8(text.data(), std::ssize(text))
+    return QString::fromUtf8(QByteArrayView(text))
         .simplified()
         .replace(minusSign, '-')
         .remove(quotes);

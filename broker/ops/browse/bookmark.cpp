@@ -24,7 +24,7 @@ Result<Bookmark> Bookmark::read(std::string_view text, std::size_t count)
         bookmark.numbers.push_back(number);
         rest.remove_prefix(dot + 1);
     }
-    bookmark.name = QByteArray::fromHex(QByteArray(rest.data(), std::ssize(rest))).toStdString();
+    bookmark.name = QByteArray::fromHex(QByteArrayView(rest).toByteArray()).toStdString();
     if (!isUtf8(bookmark.name) || hasControlCharacter(bookmark.name) || bookmark.text() != text)
         return refusal();
     return bookmark;

@@ -19,7 +19,7 @@ QString tokenFor(const QString &role, const Json &queues = {})
 
 QString text(std::string_view view)
 {
-    return QString::fromUtf8(view.data(), std::ssize(view));
+    return QString::fromUtf8(QByteArrayView(view));
 }
 
 /// A path that reaches the route, with `name` for each argument.
