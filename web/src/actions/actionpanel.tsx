@@ -21,6 +21,8 @@ import { ActionButton, closeAction, FixButton, moveOn, type Opening, useWhyNot }
 import { OptionsField } from './options';
 import { Effects, Receipt } from './receipt';
 
+const prompts: Record<string, string> = { options: 'Change an option', file: 'Choose a file' };
+
 interface Previewed {
   /** Which request, and which try of it, this answers. */
   identity?: string;
@@ -156,9 +158,7 @@ export function ActionPanel({ opening }: { opening: Opening }) {
     );
   };
   const advanced = fields.filter((field) => field.advanced);
-  const needed = draft.missing.map((field) =>
-    field.kind === 'options' ? 'Change an option' : `Fill in “${field.label}”`,
-  );
+  const needed = draft.missing.map((field) => prompts[field.kind] ?? `Fill in “${field.label}”`);
   const script = request && commands(request, preview?.confirm, reason.trim());
   const { queue, group, partition } = opening.request;
 

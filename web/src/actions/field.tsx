@@ -64,7 +64,11 @@ function FileControl({ id, queue, onText }: FieldProps & { id: string }) {
       />
       {isBusy && <p class="help">Reading the file…</p>}
       {error && <p class="help critical">{error}</p>}
-      {read && <p class="help">{count(read.messages, 'message')} can be read.</p>}
+      {read && (
+        <p class="help">
+          {count(read.messages, 'message')}. {read.reading}
+        </p>
+      )}
       {read?.errors.slice(0, 5).map((bad) => (
         <p key={bad.line} class="help critical">
           Line {number(bad.line)}: {bad.error}

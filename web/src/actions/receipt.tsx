@@ -43,7 +43,7 @@ export function progressText({ done, total }: Operation): string {
   return total == null ? number(done) : `${number(done)} of ${number(total)}`;
 }
 
-function CancelButton({ operation }: { operation: Operation }) {
+function CancelButton({ operation, children }: Parent & { operation: Operation }) {
   const whyNot = useWhyNot();
   if (!operation.cancellable) return null;
 
@@ -58,7 +58,7 @@ function CancelButton({ operation }: { operation: Operation }) {
 
   return (
     <Button icon={whyNot && 'lock'} title={whyNot} onClick={whyNot ? () => toast(whyNot) : cancel}>
-      Cancel
+      {children}{' '}
     </Button>
   );
 }
@@ -107,7 +107,7 @@ export function Receipt({ id, first, children }: Parent & { id: string; first?: 
           ]}
         />
         <div class="buttons">
-          <CancelButton operation={operation} />
+          <CancelButton operation={operation}>Cancel the rest</CancelButton>
           {operation.undoable && !operation.undoneBy && (
             <ActionButton icon="undo" request={{ action: 'undo', operationId: id }} />
           )}
@@ -148,10 +148,10 @@ export function RunningOperations({ actions }: { actions?: string[] }) {
           <section key={operation.id} class="card running" aria-label={operation.title}>
             <p>
               <a href={link('/activity', { operation: operation.id })}>{operation.title}</a>{' '}
-              <span class="muted">· {operation.detail ?? operation.summary}</span>
+              <span class="muted">· {operation.summary}</span>
             </p>
             <span>{progressText(operation)}</span>
-            <CancelButton operation={operation} />
+            <CancelButton operation={operation}>Cancel</CancelButton>
             <Progress label="Progress" done={operation.done} total={operation.total} />
           </section>
         ))}

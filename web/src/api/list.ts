@@ -82,8 +82,7 @@ export class Feed<T> extends Store<ListState<T>> {
       const end = this.#pages[index + 1]?.start ?? items.length;
       const keys = (rows: T[]) => rows.map(this.keyOf).join('\n');
       this.#change({
-        // A row that is missing from a full page may only have moved on to the next.
-        ...updateInPlace(this.value, chunk.items, this.keyOf, start, chunk.next ? start : end),
+        ...updateInPlace(this.value, chunk.items, this.keyOf, start, end),
         isBehind: keys(chunk.items) !== keys(items.slice(start, end)),
         latest: chunk,
         error: undefined,

@@ -53,7 +53,7 @@ function single(title: string, series: Line['series'], rest: Partial<Subject> = 
 
 const subjects = {
   rates: {
-    title: 'Rate',
+    title: 'Messages a second',
     lines: [
       { series: 'pushed', label: 'In', colour: 'accent' },
       { series: 'consumed', label: 'Out', colour: 'muted', isDashed: true },
@@ -151,7 +151,7 @@ function Chart({ subject, history }: { subject: Subject; history: Live<History> 
   return (
     <div class="chart">
       <header>
-        <h3>{subject.title}</h3>
+        <h3 class={pointedTime ? 'unseen' : undefined}>{subject.title}</h3>
         {hasPoints && (pointedTime || legend.length > 1) && <span class="legend">{legend}</span>}
         {pointedTime && <Time at={new Date(pointedTime * 1000).toISOString()} />}
       </header>

@@ -9,10 +9,12 @@ import { classes, Icon, Time } from './basics';
 
 export interface Column<T> {
   title: string;
-  /** A column has one of these three. Figures are aligned to the right. */
+  /** A column has one of these four. Figures are aligned to the right. */
   cell?: (item: T) => ComponentChildren;
   figure?: (item: T) => ComponentChildren;
   time?: (item: T) => string;
+  /** A name that is written only where it differs from that of the row above. */
+  group?: (item: T) => string | null;
   /** The least width, in pixels. The default suits figures and times. */
   width?: number;
   /** Its share of the width that is left over. */
@@ -28,7 +30,7 @@ export interface Sorting {
   order: string;
 }
 
-const ascending = ['name', 'startedAt', 'expiresAt'];
+const ascending = ['name', 'namespace', 'startedAt', 'expiresAt'];
 const firstOrder = (sort: string) => (ascending.includes(sort) ? 'asc' : 'desc');
 
 /** The sorting that a place asks for. */
@@ -44,8 +46,16 @@ function usualWidth<T>({ title, time }: Column<T>, items: T[]): number {
   return isDated ? 168 : Math.max(title.length * 7 + 38, time ? 96 : 84);
 }
 
-export function Cell<T>({ column, item }: { column: Column<T>; item: T }) {
-  const { cell, figure, time } = column;
+export function Cell<T>({ column, item, above }: { column: Column<T>; item: T; above?: T }) {
+  const { cell, figure, time, group } = column;
+  if (group) {
+    const isRepeated = above && group(above) === group(item);
+    return (
+      <b class={classes(isRepeated && 'unseen')} title={group(item) ?? undefined}>
+        {group(item) ?? 'None'}
+      </b>
+    );
+  }
   return time ? <Time at={time(item)} /> : (cell ?? figure)?.(item);
 }
 

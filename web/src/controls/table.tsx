@@ -16,6 +16,8 @@ const spareRows = 12;
 /** A table that fills the page shrinks no further than this. */
 const leastRows = 8;
 
+const goneNote = 'This row has moved or left. It is shown as it last was.';
+
 interface TableProps<T> {
   label: string;
   rows: RowSource<T>;
@@ -95,6 +97,7 @@ export function Table<T>(props: TableProps<T>) {
   const end = Math.min(top + (mostRows ?? innerHeight / sizes.row) + spareRows, items.length) | 0;
   const drawn = items.slice(first, end);
   const columns = fit(props.columns.filter(Boolean) as Column<T>[], drawn, width);
+  const linked = columns.find((column) => !column.group);
   const wanted = focused ?? selected;
   const tabStop = wanted >= first && wanted < end ? wanted : top;
   if (feed) Object.assign(feed, { isHeld, firstVisible: top });
@@ -150,7 +153,8 @@ export function Table<T>(props: TableProps<T>) {
   const spacer = (rowCount: number) =>
     rowCount > 0 && <tr class="spacer" style={{ height: `${rowCount * sizes.row}px` }} />;
   const height = (rowCount: number) => `${(rowCount + 1) * sizes.row}px`;
-  const isSearching = state.latest?.scan && state.hasMore;
+  // A scan that has found nothing so far does not know that there is nothing.
+  const isKnown = state.latest && !(state.latest.scan && state.hasMore);
   const fills = !mostRows && items.length > leastRows;
 
   return (
@@ -164,7 +168,7 @@ export function Table<T>(props: TableProps<T>) {
         onPointerEnter={() => setPointed(true)}
         onPointerLeave={() => setPointed(false)}
       >
-        {items.length > 0 ? (
+        {(items.length > 0 || (!isKnown && !state.error)) && (
           // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: its rows take focus and selection
           <table role="grid" aria-label={label} aria-rowcount={items.length + 1}>
             <thead>
@@ -180,6 +184,7 @@ export function Table<T>(props: TableProps<T>) {
                 <tr
                   key={keyOf(item)}
                   class={classes(href && 'leads', state.gone.has(keyOf(item)) && 'gone')}
+                  title={state.gone.has(keyOf(item)) ? goneNote : undefined}
                   data-row={first + at}
                   tabIndex={first + at === tabStop ? 0 : -1}
                   aria-rowindex={first + at + 2}
@@ -189,14 +194,14 @@ export function Table<T>(props: TableProps<T>) {
                   onFocus={() => setFocused(first + at)}
                   onBlur={() => wantsFocus.current || setFocused(undefined)}
                 >
-                  {columns.map((column, position) => (
+                  {columns.map((column) => (
                     <td key={column.title} class={classes(column.figure && 'number')}>
-                      {position === 0 && href ? (
-                        <a href={href(item)} tabIndex={-1} draggable={false}>
-                          <Cell column={column} item={item} />
+                      {column === linked && href ? (
+                        <a class="row-link" href={href(item)} tabIndex={-1} draggable={false}>
+                          <Cell column={column} item={item} above={items[first + at - 1]} />
                         </a>
                       ) : (
-                        <Cell column={column} item={item} />
+                        <Cell column={column} item={item} above={items[first + at - 1]} />
                       )}
                     </td>
                   ))}
@@ -205,11 +210,8 @@ export function Table<T>(props: TableProps<T>) {
               {spacer(items.length - end)}
             </tbody>
           </table>
-        ) : state.latest && !isSearching ? (
-          props.empty
-        ) : (
-          <Pending error={state.error} />
         )}
+        {items.length === 0 && (isKnown ? props.empty : <Pending error={state.error} />)}
       </div>
       <Foot {...props} onCatchUp={catchUp} />
     </section>

@@ -75,3 +75,11 @@ export function setting(value: unknown): string {
   if (typeof value === 'number') return Number.isInteger(value) ? number(value) : String(value);
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
+
+/** A setting with its unit, which the broker gives in the plural. */
+export function measure(value: unknown, unit: string | null): string {
+  if (typeof value !== 'number' || !unit) return setting(value);
+  if (unit.startsWith('bytes')) return bytes(value) + unit.slice('bytes'.length);
+  const singular = unit.replace(/ies$/, 'y').replace(/(?<=\w{3})s$/, '');
+  return `${setting(value)} ${value === 1 ? singular : unit}`;
+}

@@ -1,7 +1,6 @@
 import { ActionButton } from '../actions/open';
 import { keyFrom, rowsOf } from '../api/list';
 import { useLive } from '../api/live';
-import { me } from '../api/session';
 import type { Cell, Spool, Tone } from '../api/types';
 import { Ago, Card, type Fact, Facts, Headline, Name, Status, Tile } from '../controls/basics';
 import { Charts } from '../controls/chart';
@@ -19,9 +18,7 @@ import {
   words,
 } from '../model/format';
 import { link } from '../model/place';
-import { useStore } from '../model/store';
 import { Page } from '../shell/page';
-import { DemoButton } from './welcome';
 
 const spoolTones: Record<Spool['state'], Tone> = {
   empty: 'muted',
@@ -36,9 +33,16 @@ function SpoolStatus({ spool }: { spool: Spool | null }) {
     spool.messages > 0 &&
       `${count(spool.messages, 'message')}, ${bytes(spool.bytes)} of ${bytes(spool.capBytes)}`,
     spool.unreplayable > 0 && `${number(spool.unreplayable)} could not be replayed`,
+    spool.error,
   ];
   const detail = notes.filter(Boolean).join('; ');
-  return <Status label={words(spool.state)} tone={spoolTones[spool.state]} detail={detail} />;
+  return (
+    <Status
+      label={words(spool.state)}
+      tone={spool.error ? 'critical' : spoolTones[spool.state]}
+      detail={detail}
+    />
+  );
 }
 
 function Figures({ brokers, database, storage }: Cell) {
@@ -67,7 +71,7 @@ function Figures({ brokers, database, storage }: Cell) {
       <Tile
         label="Fastest growth"
         value={fastest ? growth(fastest.bytesPerDay) : unknown}
-        note={fastest?.queue ?? 'no queue is known to grow'}
+        note={fastest?.queue ?? 'none known'}
         href={fastest && link('/queue', { queue: fastest.queue })}
       />
     </div>
@@ -211,12 +215,12 @@ function Switches({ switches }: Cell) {
         <section key={name} class="setting" aria-label={label}>
           <div>
             {label} <b>· {setting(on)}</b>
-            <p class="help">{help}</p>
           </div>
           <ActionButton
             label={on ? 'Turn off' : 'Turn on'}
             request={{ action: 'setSwitch', name, on: !on }}
           />
+          <p class="help">{help}</p>
         </section>
       ))}
     </Card>
@@ -226,7 +230,6 @@ function Switches({ switches }: Cell) {
 export function CellPage() {
   const live = useLive('cell');
   const database = live.data?.database;
-  const isDemo = useStore(me)?.demo === 'running';
   return (
     <Page
       crumbs={[['Cell']]}
@@ -240,7 +243,6 @@ export function CellPage() {
           />
         )
       }
-      actions={isDemo && <DemoButton />}
     >
       <Loaded live={live}>
         {(cell) => (

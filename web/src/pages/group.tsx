@@ -16,6 +16,7 @@ import {
 } from '../controls/basics';
 import { Charts } from '../controls/chart';
 import { sortingOf } from '../controls/columns';
+import { DeadLetterTile } from '../controls/deadletters';
 import { Filters, NameFilter, SearchFilter } from '../controls/filters';
 import { Menu } from '../controls/menu';
 import { Empty, Loaded } from '../controls/states';
@@ -190,13 +191,7 @@ function Figures(detail: GroupDetail) {
         note={count(detail.workers, 'worker')}
         href={link('/leases', { queue, group })}
       />
-      <Tile
-        label="Dead letters"
-        value={number(detail.deadLetters)}
-        note={rates.deadLettered ? `${rate(rates.deadLettered)} arriving` : ''}
-        tone="critical"
-        href={link('/dead-letters', { queue, group })}
-      />
+      <DeadLetterTile of={detail} filter={{ queue, group }} />
     </div>
   );
 }

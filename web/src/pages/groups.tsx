@@ -4,6 +4,7 @@ import { me } from '../api/session';
 import type { GroupSummary } from '../api/types';
 import { Status } from '../controls/basics';
 import { sortingOf } from '../controls/columns';
+import { DeadLetterCount } from '../controls/deadletters';
 import { Filters, NameFilter, SearchFilter } from '../controls/filters';
 import { Command } from '../controls/payload';
 import { Empty } from '../controls/states';
@@ -12,7 +13,6 @@ import { curl } from '../model/curl';
 import { amount, duration, groupTitle, number, rate, signed, unknown } from '../model/format';
 import { link, useParameters } from '../model/place';
 import { Page } from '../shell/page';
-import { DeadLetterCount } from './queues';
 
 export function lagText({ lag, lagIsUpperBound }: GroupSummary): string {
   return (lag && lagIsUpperBound ? '≤ ' : '') + number(lag);

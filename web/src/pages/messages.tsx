@@ -77,8 +77,8 @@ function ChooseQueue() {
 
 function Browse() {
   const { queue, partition, offset, from, to, q, field, value, order } = useParameters();
-  const filter = { queue, partition, offset, from, to, q, field, value: field && value, order };
-  const rows = useList('messages', filter, messageKey, 0);
+  const filter = { queue, partition, offset, from, to, q, field, value: field && value };
+  const rows = useList('messages', { ...filter, order }, messageKey, 0);
   const { panel, table } = useSelection(rows);
   const isNarrowed = from || to || q || field || offset;
   return (

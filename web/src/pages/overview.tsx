@@ -2,17 +2,18 @@ import { useEffect, useState } from 'preact/hooks';
 import { ActionButton, FixButton } from '../actions/open';
 import { RunningOperations } from '../actions/receipt';
 import { useList } from '../api/list';
-import { me, summary } from '../api/session';
+import { summary } from '../api/session';
 import type { Finding, Summary } from '../api/types';
 import { Ago, Button, CardHead, Choices, classes, Icon, Tile, Time } from '../controls/basics';
 import { Charts } from '../controls/chart';
+import { DeadLetterTile } from '../controls/deadletters';
 import { Empty, Pending } from '../controls/states';
 import { bytes, count, duration, number, rate, words } from '../model/format';
 import { amend, amended, useParameters } from '../model/place';
 import { useStore } from '../model/store';
 import { ThresholdsPanel } from '../panels/thresholds';
 import { Page } from '../shell/page';
-import { DemoButton, Welcome } from './welcome';
+import { Welcome } from './welcome';
 
 /** How many findings show until all are asked for. */
 const firstFindings = 4;
@@ -118,7 +119,6 @@ function Findings() {
 
 function Figures({ state }: { state?: Summary }) {
   const { rates } = state ?? {};
-  const isArriving = !!rates?.deadLettered;
   return (
     <div class="tiles">
       <Tile
@@ -139,20 +139,13 @@ function Figures({ state }: { state?: Summary }) {
         note={`oldest ${duration(state?.lagSeconds)}`}
         href="#/groups"
       />
-      <Tile
-        label="Dead letters"
-        value={number(state?.deadLetters)}
-        note={rates?.deadLettered === 0 ? 'none arriving' : `${rate(rates?.deadLettered)} arriving`}
-        tone={isArriving && 'critical'}
-        href="#/dead-letters"
-      />
+      <DeadLetterTile of={state} />
     </div>
   );
 }
 
 export function OverviewPage() {
   const state = useStore(summary);
-  const isDemo = useStore(me)?.demo === 'running';
   const isEmpty = state?.queues === 0 && state.database.up;
   const hasFindings = Object.values(state?.findings ?? {}).some(Boolean);
   const holdings = state && [
@@ -165,7 +158,6 @@ export function OverviewPage() {
     <Page
       crumbs={[['Overview']]}
       lead={!isEmpty && <span class="muted">{holdings?.join(' · ') ?? 'Loading…'}</span>}
-      actions={isDemo && !isEmpty && <DemoButton />}
       panel={useParameters().thresholds && <ThresholdsPanel />}
     >
       {(!isEmpty || hasFindings) && <Findings />}

@@ -6,12 +6,13 @@ import type { QueueDetail } from '../api/types';
 import { Ago, Card, Choices, Facts, Headline, Name, Tile, Time } from '../controls/basics';
 import { Charts } from '../controls/chart';
 import { sortingOf } from '../controls/columns';
+import { DeadLetterTile } from '../controls/deadletters';
 import { SearchFilter } from '../controls/filters';
 import { Menu } from '../controls/menu';
 import { Empty, Loaded } from '../controls/states';
 import { Strip } from '../controls/strip';
 import { Table } from '../controls/table';
-import { bytes, count, duration, growth, number, rate, setting } from '../model/format';
+import { bytes, count, duration, growth, measure, number, rate, setting } from '../model/format';
 import { amend, cleared, link, useParameters } from '../model/place';
 import { Page } from '../shell/page';
 import { GroupTable } from './groups';
@@ -105,14 +106,14 @@ function Options({ detail }: { detail: QueueDetail }) {
                   <div key={option.name} class="setting">
                     <div>
                       {option.label} <code class="muted">{option.name}</code>
-                      <p class="help">{option.help}</p>
                     </div>
                     <span
                       class={isDefault ? 'muted' : 'changed'}
                       title={`The default is ${setting(option.default)}`}
                     >
-                      {setting(value)} {typeof value === 'number' && option.unit}
+                      {measure(value, option.unit)}
                     </span>
+                    <p class="help">{option.help}</p>
                   </div>
                 );
               })}
@@ -146,13 +147,7 @@ function Figures({ detail }: { detail: QueueDetail }) {
         value={bytes(detail.bytes)}
         note={detail.bytesPerDay == null ? 'growth not known yet' : growth(detail.bytesPerDay)}
       />
-      <Tile
-        label="Dead letters"
-        value={number(detail.deadLetters)}
-        note={rates.deadLettered ? `${rate(rates.deadLettered)} arriving` : ''}
-        tone="critical"
-        href={link('/dead-letters', { queue })}
-      />
+      <DeadLetterTile of={detail} filter={{ queue }} />
       <Tile label="Timers" value={number(detail.timers)} href={link('/state', { queue })} />
     </div>
   );
@@ -184,6 +179,7 @@ export function QueuePage() {
   return (
     <Page
       crumbs={[['Queues', link('/queues')], [queue]]}
+      aside={[live.data?.namespace, live.data?.task].filter(Boolean).join(' · ')}
       lead={live.data && <Headline {...live.data.verdict} />}
       actions={live.data && <Actions {...live.data} />}
     >
@@ -198,8 +194,8 @@ export function QueuePage() {
                 look="tabs"
                 value={tab}
                 choices={[
-                  ['groups', 'Groups'],
-                  ['partitions', 'Partitions'],
+                  ['groups', `Groups ${number(detail.groups)}`],
+                  ['partitions', `Partitions ${number(detail.partitions)}`],
                   ['options', 'Options'],
                 ]}
                 onChange={(chosen) => amend({ ...cleared(['q', 'sort', 'order']), tab: chosen })}

@@ -2,7 +2,6 @@ import { Icon } from '../controls/basics';
 import { Filters, SearchFilter } from '../controls/filters';
 import { Empty } from '../controls/states';
 import { Table } from '../controls/table';
-import { words } from '../model/format';
 import { useParameters } from '../model/place';
 import { Page } from '../shell/page';
 import { hitIcons, useSearch } from '../shell/palette';
@@ -24,21 +23,16 @@ export function SearchPage() {
           columns={[
             {
               title: 'Name',
-              cell: (hit) => <b title={hit.title}>{hit.title}</b>,
+              cell: (hit) => (
+                <b title={hit.title}>
+                  <Icon name={hitIcons[hit.kind]} /> {hit.title}
+                </b>
+              ),
               width: 160,
               grow: 2,
             },
-            {
-              title: 'Kind',
-              cell: (hit) => (
-                <span class="muted">
-                  <Icon name={hitIcons[hit.kind]} /> {words(hit.kind)}
-                </span>
-              ),
-              width: 130,
-              drop: 1,
-            },
-            { title: 'Where', cell: (hit) => hit.detail, width: 160, grow: 3 },
+
+            { title: 'What it is', cell: (hit) => hit.detail, width: 160, grow: 3 },
           ]}
           empty={
             <Empty icon="search" title="Nothing has that name or id">

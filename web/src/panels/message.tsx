@@ -21,7 +21,7 @@ export interface Address {
 export const messageKey = (at: Address) => keyFrom(at.queue, at.partition, at.offset);
 
 export function previewColumn<T extends { preview: string }>(title = 'Payload'): Column<T> {
-  return { title, cell: (row) => <code class="muted">{row.preview}</code>, width: 120, grow: 4 };
+  return { title, cell: (row) => <code class="muted">{row.preview}</code>, width: 140, grow: 5 };
 }
 
 export function messageColumns(hasPartition: boolean): (Column<MessageRow> | false)[] {
@@ -34,8 +34,15 @@ export function messageColumns(hasPartition: boolean): (Column<MessageRow> | fal
       grow: 1,
     },
     { title: 'Offset', figure: (row) => number(row.offset) },
+    {
+      title: 'Transaction id',
+      cell: (row) => <Name>{row.transactionId}</Name>,
+      width: 140,
+      grow: 1,
+      drop: 2,
+    },
     previewColumn(),
-    { title: 'Size', figure: (row) => bytes(row.payloadBytes), drop: 2 },
+    { title: 'Size', figure: (row) => bytes(row.payloadBytes), drop: 3 },
   ];
 }
 

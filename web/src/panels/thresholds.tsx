@@ -1,7 +1,7 @@
 import { ActionButton } from '../actions/open';
 import { useLive } from '../api/live';
 import { Loaded } from '../controls/states';
-import { setting } from '../model/format';
+import { measure } from '../model/format';
 import { Panel } from '../shell/panel';
 
 export function ThresholdsPanel() {
@@ -12,14 +12,12 @@ export function ThresholdsPanel() {
         {({ items }) =>
           items.map(({ name, label, help, unit, value }) => (
             <section key={name} class="setting" aria-label={label}>
-              <div>
-                <b>{label}</b>
-                <p class="help">{help}</p>
-              </div>
+              <b>{label}</b>
               <ActionButton
-                label={`${setting(value)} ${unit ?? ''}`}
+                label={measure(value, unit)}
                 request={{ action: 'setThreshold', name, value }}
               />
+              <p class="help">{help}</p>
             </section>
           ))
         }

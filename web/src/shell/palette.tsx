@@ -5,7 +5,6 @@ import { keyFrom, useList } from '../api/list';
 import type { SearchHit } from '../api/types';
 import { Icon } from '../controls/basics';
 import { Input, useSettled } from '../controls/filters';
-import { words } from '../model/format';
 import { go, link } from '../model/place';
 import { Store } from '../model/store';
 import { screens } from './screens';
@@ -37,7 +36,6 @@ interface Entry {
   icon: string;
   title: string;
   detail?: string | null;
-  kind?: string;
   href: string;
 }
 
@@ -52,11 +50,11 @@ export function Palette() {
   const entries: Entry[] = [
     ...screens
       .filter((screen) => screen.label.toLowerCase().includes(text.toLowerCase()))
-      .map(({ icon, label, page }) => ({ icon, title: label, kind: 'Screen', href: link(page) })),
+      .map(({ icon, label, page }) => ({ icon, title: label, detail: 'Screen', href: link(page) })),
     ...state.items.slice(0, mostHits).map((hit) => ({
-      ...hit,
       icon: hitIcons[hit.kind],
-      kind: words(hit.kind),
+      title: hit.title,
+      detail: hit.detail,
       href: `#${hit.place}`,
     })),
   ];
@@ -116,7 +114,7 @@ export function Palette() {
       <div id="entries" role="listbox" aria-label="Results">
         {entries.map((entry, index) => (
           <a
-            key={entry.kind + entry.href}
+            key={entry.href}
             id={`entry-${index}`}
             role="option"
             tabIndex={-1}
@@ -129,14 +127,13 @@ export function Palette() {
             <span>
               {entry.title} <span class="muted">{entry.detail}</span>
             </span>
-            <span class="muted">{entry.kind}</span>
           </a>
         ))}
       </div>
-      <footer class="muted" role="status">
+      <p class="muted" role="status">
         {(text && (state.error?.message ?? (isSearching ? 'Searching…' : outcome))) ||
           '↑ ↓ to choose, Enter to open, Esc to close'}
-      </footer>
+      </p>
     </dialog>
   );
 }

@@ -3,6 +3,7 @@ import { Button, classes, Icon } from '../controls/basics';
 import { compact, words } from '../model/format';
 import { place } from '../model/place';
 import { Store, useStore } from '../model/store';
+import { DemoButton } from './demobutton';
 import { theme } from './preferences';
 import { type Screen, screens } from './screens';
 
@@ -48,6 +49,7 @@ export function Sidebar() {
           </a>
         ))}
         <div class="sidebar-foot">
+          <DemoButton starts={false} />
           <Button look="quiet" icon="theme" onClick={() => theme.set(nextTheme[chosenTheme])}>
             {words(chosenTheme)} theme
           </Button>
