@@ -79,7 +79,7 @@ suite('jobs', broker, (test) => {
     };
     await tab.go('/');
     await tab.settled();
-    await find(partition, /find\.orders.*Partition/);
+    await find(partition, /Partition of find\.orders/);
     withinFiveClicks(tab);
     await tab.rows('Messages').nth(2).waitFor();
     await tab.rows('Cursors', 'billing').waitFor();
@@ -104,7 +104,7 @@ suite('jobs', broker, (test) => {
       [`${partition}.2`, 2],
       [messageId, 1],
     ] as const) {
-      await find(id, /Message$/);
+      await find(id, /Message/);
       await tab.sees(`"n": ${offset}`, tab.panel);
     }
   });
@@ -132,7 +132,7 @@ suite('jobs', broker, (test) => {
     await tab.fill('Rate', '10');
     await tab.apply('Running');
     await tab.sees(/\d+ of 990/, tab.main);
-    await tab.press('Cancel', tab.panel);
+    await tab.press('Cancel the rest', tab.panel);
     await tab.sees('Cancelled', tab.panel);
     assert.ok((await left()) > 200);
 

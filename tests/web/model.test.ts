@@ -76,6 +76,10 @@ it('an unknown figure is never 0', () => {
 });
 
 it('figures are rounded for reading', () => {
+  assert.deepEqual(
+    [format.measure(1, 'retries'), format.measure(1, 'ms'), format.measure(1e9, 'bytes a day')],
+    ['1 retry', '1 ms', '1.0 GB a day'],
+  );
   assert.deepEqual([0.004, 0.25, 9.44, 1840.4].map(format.rate), [
     '0/s',
     '0.25/s',

@@ -173,6 +173,27 @@ suite('rules', broker, (test) => {
     await eventually(async () => assert.equal(await tab.page.title(), 'asked'));
   });
 
+  test('a database that goes away is named, beside the last figures', async (tab) => {
+    await broker.configure('before.database');
+    await tab.go('/queues', { q: 'database' });
+    await tab.rows('Queues', 'before.database').waitFor();
+    tab.expectError(/status of 503/);
+    const psql = broker.session(
+      'outage',
+      `\\connect template1
+      ALTER DATABASE postgres ALLOW_CONNECTIONS false;
+      SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'postgres';`,
+    );
+    try {
+      await tab.sees('The database went away');
+      await tab.sees(/^Stale, /);
+      assert.equal(await tab.rows('Queues').count(), 1);
+    } finally {
+      psql.child.stdin?.end('ALTER DATABASE postgres ALLOW_CONNECTIONS true;\n');
+    }
+    await tab.page.getByText(/^Stale, /).waitFor({ state: 'detached' });
+  });
+
   test('a broker that goes away leaves its data marked stale, until it returns', async (tab) => {
     await broker.configure('before.outage');
     await tab.go('/queues', { q: 'outage' });

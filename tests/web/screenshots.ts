@@ -1,10 +1,12 @@
 // Usage: screenshots.ts FOLDER [NAME...]
 // Saves a picture of each screen, or of those named: light, dark and on a phone.
 
+import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { Broker } from './support/broker';
 import { desktop, phone, Tab } from './support/browser';
 import { startConsole } from './support/suite';
+import { eventually } from './support/system';
 import { openShop, tour, visit } from './support/tour';
 
 const [folder = '.', ...wanted] = process.argv.slice(2);
@@ -36,6 +38,8 @@ try {
     await save(tab, 'empty');
   }
   await openShop(broker);
+  // The charts have something to show by the time that the crash loop is found.
+  await eventually(async () => assert.ok((await broker.read('summary')).findings.critical));
   for (const each of tour.filter(({ name }) => isWanted(name))) {
     await visit(tab, each);
     await save(tab, each.name);
