@@ -1,6 +1,6 @@
 import QtQuick
-import QtQuick.Dialogs
 import QtQuick.Layouts
+import Qt.labs.platform as Platform
 import "../theme"
 
 // Saves all that a filter matches to a file, or stops the export that is under way.
@@ -14,24 +14,22 @@ RowLayout {
 
     function choose(chosen: string) {
         format = chosen
+        const name = Array.of(filter.queue, what === "messages" ? "messages" : "dead-letters").filter(part => part).join("-")
+        dialog.currentFile = dialog.folder + "/" + name.replace(/[^\w.-]/g, "_") + "." + format
         dialog.open()
     }
 
-    function save(file: url) {
-        Exports.save(Object.assign({ what, format }, filter), file)
-    }
-
     Layout.fillWidth: false
-    objectName: "export"
 
-    FileDialog {
+    // Where the desktop has no dialog, that of QtQuick.Dialogs would replace a file without asking.
+    Platform.FileDialog {
         id: dialog
-        objectName: "exportDialog"
         title: qsTr("Export")
-        fileMode: FileDialog.SaveFile
+        folder: Platform.StandardPaths.writableLocation(Platform.StandardPaths.HomeLocation)
+        fileMode: Platform.FileDialog.SaveFile
         defaultSuffix: root.format
         nameFilters: [root.format.toUpperCase() + " (*." + root.format + ")"]
-        onAccepted: root.save(selectedFile)
+        onAccepted: Exports.save(Object.assign({ what: root.what, format: root.format }, root.filter), file)
     }
 
     MenuButton {

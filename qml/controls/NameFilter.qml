@@ -14,7 +14,11 @@ NameField {
     Layout.maximumWidth: 190
     label: kind === "queue" ? qsTr("Queue filter") : qsTr("Group filter")
     placeholderText: kind === "queue" ? qsTr("Queue: any") : qsTr("Group: any")
-    onValueChanged: text = value
+    onValueChanged: {
+        text = value
+        if (!activeFocus)
+            cursorPosition = 0
+    }
     onTextEdited: if (text === "") committed("")
     onCommitted: name => {
         if (name !== value)

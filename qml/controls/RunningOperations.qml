@@ -13,11 +13,13 @@ ColumnLayout {
     property bool held: false
     property int mostBars: 3
     property var shown: []
+    property bool answered: false
 
     function update() {
         const running = (resource.data?.items ?? []).filter(each => actions.length === 0 || actions.includes(each.action))
-        shown = !held ? running.slice(0, mostBars)
+        shown = !held || !answered ? running.slice(0, mostBars)
               : shown.map(old => running.find(each => each.id === old.id) ?? Object.assign({}, old, { ended: true }))
+        answered = !!resource.data
     }
 
     Layout.fillHeight: false
@@ -50,7 +52,7 @@ ColumnLayout {
                 spacing: 8
 
                 Link {
-                    Layout.maximumWidth: bar.width * 0.45
+                    Layout.maximumWidth: bar.width * 0.55
                     text: Format.oneLine(bar.operation.title)
                     tone: ""
                     strong: true
@@ -59,7 +61,7 @@ ColumnLayout {
                 Label {
                     Layout.fillWidth: true
                     Layout.preferredWidth: 0
-                    text: Format.oneLine(bar.operation.detail || bar.operation.summary)
+                    text: Format.oneLine(bar.operation.summary)
                     tone: "muted"
                 }
                 Label {

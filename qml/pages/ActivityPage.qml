@@ -32,7 +32,7 @@ Page {
             iconName: ""
         }
         OperationProgress {
-            id: progress
+            id: course
             visible: !!root.operation
             operation: root.operation
         }
@@ -50,7 +50,7 @@ Page {
             }
             Effects { effects: root.operation?.effects ?? [] }
             Paragraph {
-                visible: progress.running
+                visible: course.running
                 text: qsTr("It runs in the cell, and goes on if you close the console.")
                 tone: "muted"
             }
@@ -91,7 +91,7 @@ Page {
                     onClicked: Navigator.amend({ operation: root.operation.undoneBy })
                 }
                 Button {
-                    visible: progress.running && !!root.operation.cancellable
+                    visible: course.running && !!root.operation.cancellable
                     kind: "quiet"
                     text: qsTr("Copy the cancel as curl")
                     onClicked: Native.copy(Session.curl("operations/" + root.operationId + "/cancel", "{}"))
@@ -162,7 +162,7 @@ Page {
 
                     Status {
                         anchors.fill: parent
-                        of: cell.row.undoneBy ? { label: qsTr("Undone"), tone: "muted" } : progress.looks[cell.row.state] ?? null
+                        of: cell.row.undoneBy ? { label: qsTr("Undone"), tone: "muted" } : course.looks[cell.row.state] ?? null
                     }
                 }
             }

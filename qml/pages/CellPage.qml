@@ -25,7 +25,7 @@ Page {
     verdict: !database ? null
            : !database.up ? { label: qsTr("The database is away"), tone: "critical", detail: database.error }
            : { label: qsTr("The database answers"), tone: "ok",
-               detail: holders.length > 0 ? qsTr("Vacuum is held back by the %1 %2.").arg(holders[0].kind).arg(holders[0].name)
+               detail: holders.length > 0 ? qsTr("Vacuum is held back by %1.").arg(holders[0].name)
                                           : qsTr("Nothing holds back vacuum.") }
 
     Resource {

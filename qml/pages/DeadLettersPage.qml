@@ -21,12 +21,14 @@ Page {
     readonly property real size: (cause ? letters.reply?.total ?? causeTable.selected?.count : causes.reply?.deadLetters) ?? 0
     // A text search reads every letter, so it is repeated less often.
     readonly property int pace: params.q ? 15000 : 2000
+    readonly property bool cramped: width < 720
     readonly property bool reading: pointer.hovered && letters.count > 0
 
     title: !causes.reply ? (inBin ? qsTr("Bin") : qsTr("Dead letters"))
          : inBin ? Format.count(causes.reply.deadLetters, qsTr("%1 discarded letter"), qsTr("%1 discarded letters"))
          : Format.count(causes.reply.deadLetters, qsTr("%1 dead letter"), qsTr("%1 dead letters"))
-    subtitle: causes.reply?.deadLetters > 0 ? Format.count(causes.reply.total ?? causes.count, qsTr("from %1 cause"), qsTr("from %1 causes")) : ""
+    subtitle: causes.reply?.deadLetters > 0 && !cramped
+              ? Format.count(causes.reply.total ?? causes.count, qsTr("from %1 cause"), qsTr("from %1 causes")) : ""
     crumbs: inBin ? [{ label: qsTr("Dead letters"), place: Navigator.placeOf("/dead-letters", scope) }, { label: qsTr("Bin") }]
                   : [{ label: qsTr("Dead letters") }]
     feed: causes
@@ -53,6 +55,16 @@ Page {
     ]
 
     panel: LetterPanel { letterId: root.letterId }
+
+    // The user's own change shows at once, even in a list that is held.
+    Connections {
+        target: Actions
+
+        function onApplied() {
+            root.panel.closed()
+            letters.reorder()
+        }
+    }
 
     Filters {
         Select {
@@ -86,7 +98,9 @@ Page {
             to: root.params.to ?? ""
         }
         TextFilter {
-            placeholderText: qsTr("Search errors and payloads")
+            Layout.preferredWidth: root.cramped ? 100 : 220
+            label: qsTr("Search errors and payloads")
+            placeholderText: root.cramped ? qsTr("Search") : label
             value: root.params.q ?? ""
         }
     }

@@ -56,8 +56,7 @@ Page {
 
     panel: Panel {
         open: !!root.address || !!traces.opened
-        title: root.address ? qsTr("%1 · offset %2").arg(root.address.partition).arg(Format.number(root.address.offset))
-                            : traces.opened?.eventType ?? ""
+        title: root.address ? Format.address(root.address.partition, root.address.offset) : traces.opened?.eventType ?? ""
         onClosed: Navigator.amend(Object.assign({ trace: "" }, root.unselected))
 
         ColumnLayout {

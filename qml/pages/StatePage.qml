@@ -11,9 +11,10 @@ Page {
     readonly property string key: tab === "kv" ? params.key ?? "" : ""
     // The queue of the open timer, or the namespace of the open entry.
     readonly property string owner: params["in"] ?? (tab === "kv" ? params.namespace : params.queue) ?? ""
+    readonly property PagedList list: tab === "timers" ? timers.list : tab === "kv" ? entries.list : streams.list
 
     title: qsTr("Timers and state")
-    feed: tab === "timers" ? timers.list : tab === "kv" ? entries.list : streams.feed
+    feed: list
     actions: ActionButton {
         visible: root.tab === "kv"
         iconName: "plus"
@@ -36,7 +37,7 @@ Page {
         }
     }
 
-    // What is open goes with what was removed.
+    // The user's own change shows at once, even in a list that is held.
     Connections {
         target: Actions
 
@@ -45,6 +46,7 @@ Page {
                 Navigator.amend({ name: "" })
             else if (operation.action !== "putKv")
                 root.panel.closed()
+            root.list.reorder()
         }
     }
 

@@ -130,6 +130,11 @@ QtObject {
         return name === queueMode ? qsTr("queue mode") : name ?? ""
     }
 
+    // "cust-5120 · offset 1,207". A long name is cut, so that the offset stays in view.
+    function address(partition: string, offset: real): string {
+        return (partition.length > 40 ? partition.slice(0, 40) + "…" : partition) + " · " + qsTr("offset %1").arg(number(offset))
+    }
+
     // "deadLettered" becomes "Dead lettered".
     function words(name: string): string {
         const spaced = name.replace(/[A-Z]/g, capital => " " + capital.toLowerCase()).trim()

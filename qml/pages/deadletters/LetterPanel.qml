@@ -9,6 +9,7 @@ Panel {
     id: root
 
     property string letterId
+    property bool showsWholeError: false
     readonly property var letter: resource.data
     readonly property bool inBin: !!letter?.discardedAt
     readonly property var filter: ({ ids: [letterId] })
@@ -19,7 +20,8 @@ Panel {
 
     objectName: "letter"
     open: letterId !== ""
-    title: letter ? qsTr("%1 · offset %2").arg(letter.partition).arg(Format.number(letter.offset)) : qsTr("Dead letter")
+    title: letter ? Format.address(letter.partition, letter.offset) : qsTr("Dead letter")
+    onLetterIdChanged: showsWholeError = false
     onClosed: Navigator.amend({ id: "" })
 
     Resource {
@@ -27,14 +29,6 @@ Panel {
         path: root.letterId ? "dead-letter" : ""
         query: ({ id: root.letterId })
         interval: 0
-    }
-    // Whatever was done, the letter is no longer where the list had it.
-    Connections {
-        target: Actions
-
-        function onApplied() {
-            root.closed()
-        }
     }
 
     Placeholder {
@@ -48,9 +42,24 @@ Panel {
         spacing: 6
 
         Paragraph {
-            text: (root.letter?.error ?? qsTr("The consumer gave no error.")).slice(0, 2000)
+            id: error
+            text: (root.letter?.error ?? qsTr("The consumer gave no error.")).slice(0, 20000)
+            tip: ""
             tone: "critical"
-            maximumLineCount: 8
+            maximumLineCount: root.showsWholeError ? 400 : 5
+        }
+        Buttons {
+            visible: error.truncated || root.showsWholeError
+            spacing: Theme.gap
+
+            Link {
+                text: root.showsWholeError ? qsTr("Show less") : qsTr("Show more")
+                onClicked: root.showsWholeError = !root.showsWholeError
+            }
+            Link {
+                text: qsTr("Copy the error")
+                onClicked: Native.copy(root.letter.error)
+            }
         }
         Strip {
             Layout.fillWidth: true
@@ -154,6 +163,7 @@ Panel {
         }
         ActionButton {
             visible: !root.inBin
+            kind: "quiet"
             text: qsTr("Discard…")
             request: ({ action: "discard", filter: root.filter })
         }

@@ -12,7 +12,7 @@ ColumnLayout {
     property var filter: null
     // That of the chosen query; empty for none.
     property string name
-    readonly property Feed feed: queries
+    readonly property PagedList list: queries
 
     spacing: Theme.gap
 
@@ -34,8 +34,8 @@ ColumnLayout {
 
         TableColumn {
             title: qsTr("Query")
-            width: 140
-            stretch: 2
+            width: 180
+            stretch: 3
             text: row => row.name
         }
         TableColumn {
@@ -106,12 +106,15 @@ ColumnLayout {
         }
         TableColumn {
             title: qsTr("Key")
-            width: 160
-            stretch: 3
+            width: 120
+            stretch: 1
             mono: true
             text: row => row.key
         }
-        PayloadColumn { title: qsTr("State") }
+        PayloadColumn {
+            title: qsTr("State")
+            stretch: 8
+        }
         TableColumn {
             title: qsTr("Updated")
             width: 84
