@@ -2,6 +2,8 @@
 
 #include "support/testapplication.h"
 
+#include <QApplication>
+#include <QLineEdit>
 #include <QSettings>
 
 namespace laneway::test {
@@ -47,6 +49,27 @@ bool ConsoleFixture::confirm(Caller caller)
         return false;
     }
     return ui->click("apply", caller) && ui->sees("receipt", caller);
+}
+
+bool ConsoleFixture::finish(Caller caller)
+{
+    return confirm(caller) && ui->sees("receipt > Done", caller)
+           && ui->click("closeReceipt", caller);
+}
+
+bool ConsoleFixture::saveAs(const QString &path, Caller caller)
+{
+    QLineEdit *field = nullptr;
+    const auto isAsked = [&] {
+        const QWidget *dialog = QApplication::activeModalWidget();
+        field = dialog ? dialog->findChild<QLineEdit *>("fileNameEdit") : nullptr;
+        return field != nullptr;
+    };
+    if (!ui->until(isAsked, caller))
+        return false;
+    field->setText(path);
+    QKeyEvent press(QEvent::KeyPress, Qt::Key_Return, {});
+    return QApplication::sendEvent(field, &press);
 }
 
 void ConsoleFixture::init()

@@ -29,6 +29,10 @@ protected:
     /// Types the name if the open action's preview asks for one, applies it, and waits for the
     /// receipt.
     bool confirm(Caller caller = Caller::current());
+    /// Confirms, waits for the operation to be done, and closes its receipt.
+    bool finish(Caller caller = Caller::current());
+    /// Puts a path into the dialog that asks where to save, and presses Return.
+    bool saveAs(const QString &path, Caller caller = Caller::current());
 
     TestDatabase database;
     BrokerProcess broker;

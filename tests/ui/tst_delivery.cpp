@@ -38,12 +38,6 @@ class DeliveryTest : public ConsoleFixture
         return ui->click(button, caller) && finish(caller);
     }
 
-    bool finish(Caller caller = Caller::current())
-    {
-        return confirm(caller) && ui->sees("receipt > Done", caller)
-               && ui->click("closeReceipt", caller);
-    }
-
 private slots:
     void createsAndConfiguresAQueue()
     {
