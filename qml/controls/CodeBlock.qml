@@ -27,6 +27,7 @@ Rectangle {
         selectionColor: Theme.accent
         selectedTextColor: Theme.accentText
         font.family: Theme.mono
+        font.preferShaping: false
         font.pixelSize: Theme.textSmall
     }
     CopyButton {

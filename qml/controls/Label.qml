@@ -17,6 +17,8 @@ Text {
     color: Theme.tone(tone)
     font.family: mono ? Theme.mono : Theme.sans
     font.pixelSize: small || mono ? Theme.textSmall : Theme.textBody
+    // A ligature would draw != or </ in a payload as another sign.
+    font.preferShaping: !mono
     font.weight: strong ? Font.DemiBold : Font.Normal
     wrapMode: wraps ? Text.Wrap : Text.NoWrap
     lineHeight: wraps ? 1.12 : 1

@@ -59,6 +59,7 @@ ColumnLayout {
                 selectedTextColor: Theme.accentText
                 selectByMouse: true
                 font.family: Theme.mono
+                font.preferShaping: false
                 font.pixelSize: Theme.textSmall
                 Accessible.name: root.label
                 Keys.onTabPressed: nextItemInFocusChain().forceActiveFocus(Qt.TabFocusReason)

@@ -22,6 +22,7 @@ T.TextField {
     selectedTextColor: Theme.accentText
     selectByMouse: true
     font.family: mono ? Theme.mono : Theme.sans
+    font.preferShaping: !mono
     font.pixelSize: mono ? Theme.textSmall : Theme.textBody
     Accessible.name: label
 

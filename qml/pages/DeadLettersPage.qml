@@ -21,13 +21,14 @@ Page {
     readonly property real size: (cause ? letters.reply?.total ?? causeTable.selected?.count : causes.reply?.deadLetters) ?? 0
     // A text search reads every letter, so it is repeated less often.
     readonly property int pace: params.q ? 15000 : 2000
-    readonly property bool cramped: width < 720
+    // Whether the filters need two rows.
+    readonly property bool crowded: width < 600 + (params.partition ? 340 : 0) + (params.from || params.to ? 200 : 0)
     readonly property bool reading: pointer.hovered && letters.count > 0
 
     title: !causes.reply ? (inBin ? qsTr("Bin") : qsTr("Dead letters"))
          : inBin ? Format.count(causes.reply.deadLetters, qsTr("%1 discarded letter"), qsTr("%1 discarded letters"))
          : Format.count(causes.reply.deadLetters, qsTr("%1 dead letter"), qsTr("%1 dead letters"))
-    subtitle: causes.reply?.deadLetters > 0 && !cramped
+    subtitle: causes.reply?.deadLetters > 0 && width >= 720
               ? Format.count(causes.reply.total ?? causes.count, qsTr("from %1 cause"), qsTr("from %1 causes")) : ""
     crumbs: inBin ? [{ label: qsTr("Dead letters"), place: Navigator.placeOf("/dead-letters", scope) }, { label: qsTr("Bin") }]
                   : [{ label: qsTr("Dead letters") }]
@@ -66,42 +67,53 @@ Page {
         }
     }
 
-    Filters {
-        Select {
-            objectName: "shelf"
-            choices: [{ value: false, label: qsTr("Open") }, { value: true, label: qsTr("Bin") }]
-            value: root.inBin
-            onChosen: bin => Navigator.amend(Object.assign({ bin: bin ? "true" : "" }, root.unselected))
+    GridLayout {
+        Layout.fillHeight: false
+        columns: root.crowded ? 1 : 2
+        columnSpacing: 8
+        rowSpacing: 8
+
+        Filters {
+            Layout.fillWidth: false
+
+            Select {
+                objectName: "shelf"
+                choices: [{ value: false, label: qsTr("Open") }, { value: true, label: qsTr("Bin") }]
+                value: root.inBin
+                onChosen: bin => Navigator.amend(Object.assign({ bin: bin ? "true" : "" }, root.unselected))
+            }
+            NameFilter {
+                Layout.preferredWidth: root.width < 720 && !root.crowded ? 150 : 190
+                value: root.params.queue ?? ""
+                resets: root.unselected
+            }
+            NameFilter {
+                Layout.preferredWidth: 130
+                Layout.maximumWidth: 150
+                kind: "group"
+                queue: root.params.queue ?? ""
+                value: root.params.group ?? ""
+                resets: root.unselected
+            }
         }
-        NameFilter {
-            Layout.preferredWidth: 150
-            value: root.params.queue ?? ""
-            resets: root.unselected
-        }
-        NameFilter {
-            Layout.preferredWidth: 130
-            Layout.maximumWidth: 150
-            kind: "group"
-            queue: root.params.queue ?? ""
-            value: root.params.group ?? ""
-            resets: root.unselected
-        }
-        FilterChip {
-            Layout.fillWidth: true
-            Layout.maximumWidth: Math.min(240, implicitWidth)
-            label: qsTr("Partition")
-            parameter: "partition"
-            value: root.params.partition ?? ""
-        }
-        TimeFilter {
-            from: root.params.from ?? ""
-            to: root.params.to ?? ""
-        }
-        TextFilter {
-            Layout.preferredWidth: root.cramped ? 100 : 220
-            label: qsTr("Search errors and payloads")
-            placeholderText: root.cramped ? qsTr("Search") : label
-            value: root.params.q ?? ""
+        Filters {
+            FilterChip {
+                Layout.fillWidth: true
+                Layout.maximumWidth: Math.min(240, implicitWidth)
+                label: qsTr("Partition")
+                parameter: "partition"
+                value: root.params.partition ?? ""
+            }
+            TimeFilter {
+                from: root.params.from ?? ""
+                to: root.params.to ?? ""
+            }
+            TextFilter {
+                Layout.preferredWidth: 90
+                label: qsTr("Search errors and payloads")
+                placeholderText: width < 220 ? qsTr("Search") : label
+                value: root.params.q ?? ""
+            }
         }
     }
 
