@@ -82,6 +82,7 @@ Card {
         shade.borderColor = "transparent"
         line.color = color
         line.width = 1.5
+        line.capStyle = Qt.FlatCap
         Native.plot(shade.upperSeries, xs, ys)
         Native.plot(line, xs, ys)
     }
