@@ -55,7 +55,7 @@ public:
     /// gone, except those at the end of a list that is not restless, which new rows have pushed on.
     /// If `items` is the whole list, its new rows are added at the end. Returns whether the page
     /// now differs from `items`.
-    bool update(int page, const QJsonArray &items, bool isWhole);
+    bool update(int number, const QJsonArray &items, bool isWhole);
     /// Drops the rows of pages that are far from these rows.
     void keepAround(int firstRow, int lastRow);
 

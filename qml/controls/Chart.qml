@@ -196,6 +196,7 @@ Card {
                 anchors.fill: parent
                 anchors.margins: -10
                 plotArea: Qt.rect(10, 10, plot.width, plot.height)
+                objectName: "lines"
                 antialiasing: true
                 enabled: false
                 backgroundColor: "transparent"

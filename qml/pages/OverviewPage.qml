@@ -57,6 +57,7 @@ Page {
         snoozed: !!root.params.snoozed
         showsAll: !!root.params.all
     }
+    RunningOperations {}
     Item {
         Layout.fillWidth: true
         Layout.fillHeight: true

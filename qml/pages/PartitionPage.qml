@@ -38,13 +38,17 @@ Page {
                 Format.bytes(detail.bytes)].join(" · ")
     })
     actions: [
+        ExportButton {
+            what: "messages"
+            filter: root.target
+        },
         ActionButton {
             text: qsTr("Push…")
             request: root.aimed("push", {})
         },
         MenuButton {
             MenuItem {
-                text: qsTr("Search or export its messages")
+                text: qsTr("Search its payloads")
                 onTriggered: Navigator.open("/messages", root.target)
             }
             MenuItem {
@@ -245,14 +249,7 @@ Page {
             mono: true
             text: row => row.transactionId
         }
-        TableColumn {
-            title: qsTr("Payload")
-            width: 180
-            stretch: 4
-            mono: true
-            text: row => row.preview
-            tone: () => "muted"
-        }
+        PayloadColumn {}
     }
 
     LeaseTable {
@@ -303,7 +300,7 @@ Page {
         name: "partitionTimers"
         emptyIcon: "state"
         emptyTitle: qsTr("No timers")
-        onActivated: Navigator.open("/state", Object.assign({ tab: "timers" }, root.target))
+        onActivated: row => Navigator.open("/state", Object.assign({ tab: "timers", "in": root.queue, id: row.id }, root.target))
 
         list: PagedList {
             path: root.tab === "timers" ? "timers" : ""
@@ -322,13 +319,6 @@ Page {
             title: qsTr("Due")
             text: row => Format.ago(row.deliverAt)
         }
-        TableColumn {
-            title: qsTr("Payload")
-            width: 160
-            stretch: 3
-            mono: true
-            text: row => row.preview
-            tone: () => "muted"
-        }
+        PayloadColumn {}
     }
 }

@@ -10,9 +10,11 @@ Page {
     readonly property string queue: params.queue ?? ""
     readonly property string tab: params.tab ?? "groups"
     readonly property var detail: resource.data
+    readonly property var scope: Array.of(detail?.namespace, detail?.task).filter(part => part)
 
     title: queue
-    subtitle: [detail?.namespace, detail?.task].filter(part => part).join(" · ")
+    // By default they are the parts of its name, which need no repeating.
+    subtitle: scope.join(".") === queue ? "" : scope.join(" · ")
     crumbs: [{ label: qsTr("Queues"), place: "/queues" }, { label: queue }]
     section: "/queues"
     verdict: detail?.verdict ?? null

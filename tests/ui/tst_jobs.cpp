@@ -96,7 +96,7 @@ private slots:
         broker.push(queue, "p", "before txn-needle after");
         QVERIFY(open("/search?q=txn-needle"));
         QVERIFY(ui->click("results > p, offset 1"));
-        QCOMPARE(ui->place(), "/messages?queue=" + queue + "&partition=p&offset=1");
+        QVERIFY(ui->sees(R"(panel > payload > "txn-needle")"));
     }
 
     void aReplayShowsExactCountsAndCanBeUndone()

@@ -142,11 +142,28 @@ private slots:
         }));
     }
 
+    void aChartsLinesAreToTheScaleOfItsLabels()
+    {
+        broker.push(queue, "p", numberedIds("m", 70));
+        broker.pop(queue, "consumerGroup=g&subscriptionMode=all");
+        QVERIFY(open("/group?group=g&queue=" + queue));
+        QVERIFY(ui->sees("chart:Lag > 80") && ui->settle());
+
+        // Lines are given as fractions of the top label.
+        QQuickItem *lines = ui->find("chart:Lag > lines");
+        QPointF highest;
+        QVERIFY(QMetaObject::invokeMethod(lines, "mapToPosition", Q_RETURN_ARG(QPointF, highest),
+                                          Q_ARG(QPointF, QPointF(0, 1))));
+        QCOMPARE(lines->mapToScene(highest).y(),
+                 ui->find("chart:Lag > 80")->parentItem()->mapToScene({}).y());
+    }
+
     void aLongListIsReadAsItIsScrolledAndKeepsOnlyWhatIsNear()
     {
         pushPartitions(2500);
         QVERIFY(open("/queue?tab=partitions&sort=name&queue=" + queue));
         QVERIFY(ui->sees("partitions > p00000"));
+        QVERIFY(ui->sees("figure:Messages > 2,500"));
         const auto *list = ui->read("partitions", "list").value<PagedList *>();
         QVERIFY(list->count() < 500);
 
@@ -178,6 +195,18 @@ private slots:
         QVERIFY(broker.start(again));
         broker.push(queue, "p", "b");
         QVERIFY(ui->loses("banner") && ui->sees("figure:Messages > 2"));
+    }
+
+    void aDatabaseThatIsAwayIsNamed()
+    {
+        broker.push(queue, "p", "a");
+        QVERIFY(open("/queue?queue=" + queue));
+        QVERIFY(ui->sees("figure:Messages > 1"));
+        database.stop();
+        QVERIFY(ui->sees("banner > The broker cannot reach its database"));
+        QVERIFY(ui->sees("age > Stale") && ui->sees("figure:Messages > 1"));
+        QVERIFY(database.start());
+        QVERIFY(ui->loses("banner") && ui->loses("age > Stale"));
     }
 
     void anAmbiguousLocalTimeIsAskedAbout()
