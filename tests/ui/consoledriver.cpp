@@ -6,6 +6,7 @@
 #include <QAccessible>
 #include <QApplication>
 #include <QClipboard>
+#include <QElapsedTimer>
 #include <QQuickItem>
 #include <QQuickWindow>
 #include <QSettings>
@@ -179,7 +180,12 @@ QQuickItem *ConsoleDriver::find(const QString &target) const
 
 QPoint ConsoleDriver::reach(const QString &target, bool mustBeEnabled, Caller caller)
 {
+    // Long enough for LayoutMender to have had its turn.
+    constexpr int restMs = 60;
+    constexpr int restRounds = 2;
     QPoint middle;
+    QElapsedTimer resting;
+    int rounds = 0;
     const auto isAtRest = [&] {
         const QQuickItem *item = find(target);
         if (!item || (mustBeEnabled && !item->isEnabled()))
@@ -195,7 +201,12 @@ QPoint ConsoleDriver::reach(const QString &target, bool mustBeEnabled, Caller ca
             return false;
         scrollTo(item);
         const QPoint now = pointIn(item).toPoint();
-        return std::exchange(middle, now) == now;
+        if (std::exchange(middle, now) != now || !resting.isValid()) {
+            resting.start();
+            rounds = 0;
+            return false;
+        }
+        return ++rounds >= restRounds && resting.hasExpired(restMs);
     };
     return await('"' + target + '"', isAtRest, caller) ? middle : QPoint();
 }
