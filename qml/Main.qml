@@ -47,17 +47,6 @@ T.ApplicationWindow {
     minimumHeight: 700
     title: [page?.title, Session.cellName, "Laneway"].filter(part => part).join(" · ")
     color: Theme.page
-    // For Qt's own file dialog, which stands in where the desktop has none.
-    palette {
-        window: Theme.surface
-        windowText: Theme.text
-        base: Theme.surface
-        text: Theme.text
-        button: Theme.raised
-        buttonText: Theme.text
-        highlight: Theme.accent
-        highlightedText: Theme.accentText
-    }
     onXChanged: geometryPause.restart()
     onYChanged: geometryPause.restart()
     onWidthChanged: geometryPause.restart()

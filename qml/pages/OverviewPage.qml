@@ -64,15 +64,31 @@ Page {
         implicitHeight: welcome.height
         visible: root.empty
 
-        Placeholder {
+        Card {
             id: welcome
             anchors.centerIn: parent
-            anchors.verticalCenterOffset: -40
-            iconName: "queues"
-            title: qsTr("This cell is ready, and empty")
-            text: qsTr("Point an SDK at %1, or push a first message from a terminal.").arg(Session.url)
+            anchors.verticalCenterOffset: -Math.min(40, (parent.height - height) / 2)
+            width: Math.min(640, parent.width)
+            padding: 32
+            spacing: Theme.gap
 
-            FirstSteps {}
+            Icon {
+                Layout.alignment: Qt.AlignHCenter
+                name: "logo"
+                size: 44
+            }
+            Paragraph {
+                horizontalAlignment: Text.AlignHCenter
+                text: qsTr("This cell is ready, and empty")
+                strong: true
+                font.pixelSize: Theme.textTitle
+            }
+            Paragraph {
+                horizontalAlignment: Text.AlignHCenter
+                text: qsTr("Point an SDK at %1, or push a first message from a terminal.").arg(Session.url)
+                tone: "muted"
+            }
+            FirstSteps { Layout.topMargin: Theme.gapSmall }
         }
     }
     Figures {

@@ -1,6 +1,6 @@
 import QtQuick
-import QtQuick.Dialogs
 import QtQuick.Layouts
+import Qt.labs.platform as Platform
 import Laneway
 import "../controls"
 import "../theme"
@@ -33,10 +33,10 @@ ColumnLayout {
             root.edited(reply.importId)
         }
     }
-    FileDialog {
+    Platform.FileDialog {
         id: dialog
         title: qsTr("Import messages")
-        onAccepted: root.take(selectedFile)
+        onAccepted: root.take(file)
     }
 
     Button {
