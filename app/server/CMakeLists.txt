@@ -1,11 +1,12 @@
 laneway_library(server
-    SOURCES databaseaddress.cpp logging.cpp process.cpp settings.cpp settingstable.cpp
-    USES model auth localcell http api
+    SOURCES containers.cpp databaseaddress.cpp host.cpp logging.cpp process.cpp settings.cpp
+            settingstable.cpp
+    USES model auth localcell http api demo
     PRIVATE CLI11::CLI11 PkgConfig::libpq)
 laneway_precompile(laneway_server <QCoroTask> <QHostAddress>)
 
 add_executable(lanewayd main.cpp)
-target_link_libraries(lanewayd PRIVATE laneway_server laneway_localcell laneway_demo)
+target_link_libraries(lanewayd PRIVATE laneway_server)
 
 # Most of what a request allocates is freed on another thread, which glibc's allocator does slowly.
 # Sanitizers bring their own.

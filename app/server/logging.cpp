@@ -28,12 +28,17 @@ const char *levelName(QtMsgType type)
 
 void writeMessage(QtMsgType type, const QMessageLogContext &context, const QString &message)
 {
-    const QString time = QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs);
-    std::fprintf(stderr, "%s %-5s %s: %s\n", qUtf8Printable(time), levelName(type),
-                 context.category ? context.category : "default", qUtf8Printable(message));
+    std::fprintf(stderr, "%s\n", qUtf8Printable(logLine(type, context.category, message)));
 }
 
 } // namespace
+
+QString logLine(QtMsgType type, const char *category, const QString &message)
+{
+    return QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs)
+           + QString::asprintf(" %-5s %s: ", levelName(type), category ? category : "default")
+           + message;
+}
 
 Result<std::string> logRulesFor(const std::string &levels)
 {

@@ -2,6 +2,8 @@
 
 #include "model/result.h"
 
+#include <QString>
+
 #include <string>
 
 namespace laneway {
@@ -10,7 +12,10 @@ namespace laneway {
 /// laneway.*. An error says what was expected.
 Result<std::string> logRulesFor(const std::string &levels);
 
-/// Sends Qt's messages to standard error, each after its time, level and category.
+/// A message after the time, its level and its category.
+[[nodiscard]] QString logLine(QtMsgType type, const char *category, const QString &message);
+
+/// Sends Qt's messages to standard error, each as a logLine().
 void startLogging(const std::string &rules);
 
 } // namespace laneway

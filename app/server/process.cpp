@@ -1,7 +1,11 @@
 #include "server/process.h"
 
+#include <algorithm>
 #include <csignal>
+#include <filesystem>
+#include <set>
 
+#include <netinet/in.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -26,6 +30,33 @@ void prepareForManyConnections()
         setrlimit(RLIMIT_NOFILE, &limit);
     }
     std::signal(SIGPIPE, SIG_IGN);
+}
+
+int connectionsFromOthers(std::uint16_t port)
+{
+    using End = std::pair<in_addr_t, in_port_t>;
+    const auto endOf = [](auto query, int descriptor) -> std::optional<End> {
+        sockaddr_in address{};
+        socklen_t size = sizeof address;
+        if (query(descriptor, reinterpret_cast<sockaddr *>(&address), &size) != 0
+            || address.sin_family != AF_INET)
+            return std::nullopt;
+        return End{address.sin_addr.s_addr, ntohs(address.sin_port)};
+    };
+
+    std::set<End> callers;
+    std::set<End> own;
+    std::error_code error;
+    for (const auto &entry : std::filesystem::directory_iterator("/dev/fd", error)) {
+        const int descriptor = QByteArray(entry.path().filename().c_str()).toInt();
+        const std::optional<End> near = endOf(getsockname, descriptor);
+        const std::optional<End> far = endOf(getpeername, descriptor);
+        if (near && far && near->second == port)
+            callers.insert(*far);
+        else if (near && far && far->second == port)
+            own.insert(*near);
+    }
+    return int(std::ranges::count_if(callers, [&](const End &end) { return !own.contains(end); }));
 }
 
 StopSignals::StopSignals(std::stop_source stop)

@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <thread>
 
-/// What lanewayd asks of a POSIX system.
+/// What the host of a broker asks of a POSIX system.
 namespace laneway {
 
 [[nodiscard]] Environment processEnvironment();
@@ -13,6 +13,9 @@ namespace laneway {
 /// Raises the limit on open files as far as allowed, and makes a write to a closed socket an error
 /// instead of a signal.
 void prepareForManyConnections();
+
+/// How many connections other processes have open to this one's IPv4 `port`.
+[[nodiscard]] int connectionsFromOthers(std::uint16_t port);
 
 /// Turns SIGTERM, SIGINT and a terminal's hang-up into a stop request, even while the main thread
 /// is blocked. It must be made before any other thread, as threads inherit its signal mask.

@@ -105,8 +105,10 @@ Acceptor::~Acceptor()
 Result<std::uint16_t> Acceptor::listen(const QHostAddress &address, std::uint16_t port)
 {
     if (!m_listener->listen(address, port)) {
-        return Error::invalid("cannot listen on " + address.toString().toStdString() + " port "
-                              + std::to_string(port) + ": " + listenFailure(*m_listener));
+        const bool isTaken = m_listener->serverError() == QAbstractSocket::AddressInUseError;
+        return Error{isTaken ? Error::Kind::Conflict : Error::Kind::Invalid,
+                     "cannot listen on " + address.toString().toStdString() + " port "
+                         + std::to_string(port) + ": " + listenFailure(*m_listener)};
     }
     m_listener->pauseAccepting();
     return m_listener->serverPort();

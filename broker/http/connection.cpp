@@ -163,8 +163,10 @@ void Connection::dispatch()
     const bool taken = m_channel.submit(head, [this, &request](NamedValues headers) {
         request.headers = std::move(headers);
         const HttpOptions &options = m_service.options;
-        if (const auto objection =
-                browserObjection(request, options.address.isLoopback(), options.allowedHosts))
+        const bool isLocal = options.address.isLoopback() || options.isLocalPeer;
+        if (options.isLocalPeer && !options.isLocalPeer(m_peerAddress))
+            send(Reply::failure(403, "this broker serves only its own machine and its containers"));
+        else if (const auto objection = browserObjection(request, isLocal, options.allowedHosts))
             send(Reply::failure(403, *objection));
         else
             handle(std::move(request));

@@ -25,6 +25,9 @@ struct HttpOptions {
     /// Host names accepted beside the loopback ones, for a proxy in front, in Host and in Origin.
     /// "*" accepts any Host, but no further Origin.
     std::vector<std::string> allowedHosts;
+    /// If set, only the peer addresses that it accepts are served, and Host is checked as it is on
+    /// loopback. Several threads call it at once.
+    std::function<bool(const std::string &)> isLocalPeer;
 
     /// The request line and the headers together.
     std::size_t maxHeadBytes = std::size_t(64) << 10;

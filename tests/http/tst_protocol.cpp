@@ -17,6 +17,18 @@ class ProtocolTest : public QObject
     TestServer m_server;
 
 private Q_SLOTS:
+    void servesOnlyThePeersThatAreCalledLocal()
+    {
+        std::atomic<bool> admits = false;
+        TestServer server({.isLocalPeer = [&admits](const std::string &peer) {
+            return admits && peer == "127.0.0.1";
+        }});
+        QCOMPARE(RawClient(server.port()).exchange(get("/a")).status, 403);
+        QCOMPARE(server.calls(), 0);
+        admits = true;
+        QCOMPARE(RawClient(server.port()).exchange(get("/a")).status, 200);
+    }
+
     void handlerSeesTheRequest()
     {
         RawClient client(m_server.port());

@@ -68,6 +68,31 @@ Result<std::unique_ptr<LocalCell>> LocalCell::start(const QString &dataDirectory
     return std::unique_ptr<LocalCell>(new LocalCell(std::move(state)));
 }
 
+Result<> LocalCell::erase(const QString &dataDirectory)
+{
+    const Result<DataDirectory> directory = DataDirectory::open(dataDirectory);
+    if (!directory)
+        return directory.error();
+    const auto lock = platform::PrivateFile::open(directory->databaseLock());
+    if (!lock)
+        return lock.error();
+    if (const Result<bool> locked = (*lock)->tryLock(); !locked || !*locked) {
+        return Error::invalid("the database in " + dataDirectory.toStdString()
+                              + " is still running. Start the broker, and then try again");
+    }
+
+    // It is renamed first, so that a deletion cut short never leaves half a cluster in its place.
+    const QString doomed = directory->unfinishedCluster();
+    const auto remove = [&doomed] {
+        return QFileInfo(doomed).isSymLink() ? QFile::remove(doomed)
+                                             : QDir(doomed).removeRecursively();
+    };
+    if (QFileInfo::exists(directory->cluster())
+        && !(remove() && QDir().rename(directory->cluster(), doomed) && remove()))
+        return Error::internal("cannot delete " + directory->cluster().toStdString());
+    return Done{};
+}
+
 QString LocalCell::defaultDataDirectory()
 {
     // Root's home is closed to the user that the database runs as.

@@ -29,6 +29,9 @@ public:
     static Result<std::unique_ptr<LocalCell>> start(const QString &dataDirectory,
                                                     const LocalCellOptions &options = {});
 
+    /// Deletes the database in `dataDirectory`, and nothing else there. Refused while it is in use.
+    static Result<> erase(const QString &dataDirectory);
+
     /// `laneway` in the XDG data home, or /var/lib/laneway for root.
     [[nodiscard]] static QString defaultDataDirectory();
 
