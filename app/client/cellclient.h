@@ -27,6 +27,8 @@ struct CellAddress {
     QString proxy;
     /// A file of PEM certificates to trust besides the system's.
     QString caFile;
+
+    bool operator==(const CellAddress &) const = default;
 };
 
 enum class Failure {
@@ -86,6 +88,8 @@ public:
 
     /// The address in use; empty if the CellAddress cannot be used.
     [[nodiscard]] QString url() const;
+    /// Why the CellAddress cannot be used; empty if it can.
+    [[nodiscard]] QString settingsError() const { return m_settingsError; }
 
 private:
     struct Call;
