@@ -31,7 +31,7 @@ Rectangle {
         y: 10
         width: root.width - 44
         columns: root.width > 480 ? 2 : 1
-        rowSpacing: 8
+        rowSpacing: buttonRow.implicitWidth > 0 ? 8 : 0
 
         ColumnLayout {
             id: words
@@ -45,7 +45,7 @@ Rectangle {
         }
         RowLayout {
             id: buttonRow
-            visible: implicitWidth > 0
+            visible: children.length > 0
             spacing: Theme.gapSmall
         }
     }
