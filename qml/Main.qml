@@ -47,6 +47,7 @@ T.ApplicationWindow {
     minimumHeight: 700
     title: [page?.title, Session.cellName, "Laneway"].filter(part => part).join(" · ")
     color: Theme.page
+    onClosing: close => close.accepted = presence.mayClose()
     onXChanged: geometryPause.restart()
     onYChanged: geometryPause.restart()
     onWidthChanged: geometryPause.restart()
@@ -155,6 +156,8 @@ T.ApplicationWindow {
             tone: Session.problem ? "warning" : "critical"
             title: Session.problem?.title ?? qsTr("The broker cannot reach its database")
             text: Session.problem ? Session.problem.detail + " " + Session.problem.advice : Format.oneLine(database?.error)
+
+            Remedy {}
         }
         Item {
             Layout.fillWidth: true
@@ -215,6 +218,10 @@ T.ApplicationWindow {
     Finder {
         id: finder
         sections: sidebar.sections
+    }
+    Presence {
+        id: presence
+        window: root
     }
     ToolTip {}
 }

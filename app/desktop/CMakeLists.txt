@@ -3,7 +3,7 @@ list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
 
 laneway_library(desktop
     SOURCES ${sources}
-    USES model client
+    USES model client server keychain
     PUBLIC Qt6::Quick Qt6::Widgets
     PRIVATE Qt6::Charts Qt6::DBus)
 set_target_properties(laneway_desktop PROPERTIES AUTOMOC ON)
@@ -27,7 +27,7 @@ qt_add_qml_module(laneway_desktop
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS
     "${PROJECT_SOURCE_DIR}/qml/*.qml" "${PROJECT_SOURCE_DIR}/qml/qmldir"
     "${PROJECT_SOURCE_DIR}/resources/icons/*.svg")
-qt_add_resources(laneway_desktop console PREFIX / BASE "${PROJECT_SOURCE_DIR}"
+qt_add_resources(laneway_desktop desktop PREFIX / BASE "${PROJECT_SOURCE_DIR}"
     FILES ${embedded} "${PROJECT_SOURCE_DIR}/resources/actions.json"
           "${PROJECT_SOURCE_DIR}/resources/theme.json")
 

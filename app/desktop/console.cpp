@@ -1,9 +1,12 @@
 #include "desktop/console.h"
 
+#include "desktop/cells/cells.h"
+#include "desktop/cells/localbroker.h"
 #include "desktop/layoutmender.h"
 #include "desktop/navigator.h"
 #include "desktop/preferences.h"
 #include "desktop/session.h"
+#include "desktop/singleton.h"
 
 #include <QBuffer>
 #include <QDir>
@@ -44,12 +47,6 @@ public:
     }
 };
 
-template <typename T>
-T &singleton(QQmlEngine &engine, const char *name)
-{
-    return *engine.singletonInstance<T *>(qmlTypeId("Laneway", 1, 0, name));
-}
-
 } // namespace
 
 Console::Console() : m_engine(std::make_unique<QQmlApplicationEngine>())
@@ -89,6 +86,16 @@ QQuickWindow *Console::window() const
 Session &Console::session() const
 {
     return singleton<Session>(*m_engine, "Session");
+}
+
+Cells &Console::cells() const
+{
+    return singleton<Cells>(*m_engine, "Cells");
+}
+
+LocalBroker &Console::localBroker() const
+{
+    return singleton<LocalBroker>(*m_engine, "LocalBroker");
 }
 
 Navigator &Console::navigator() const

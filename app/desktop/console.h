@@ -9,6 +9,8 @@ class QQuickWindow;
 
 namespace laneway {
 
+class Cells;
+class LocalBroker;
 class Navigator;
 class Preferences;
 class Session;
@@ -29,6 +31,8 @@ public:
     /// Null until it is shown.
     [[nodiscard]] QQuickWindow *window() const;
     [[nodiscard]] Session &session() const;
+    [[nodiscard]] Cells &cells() const;
+    [[nodiscard]] LocalBroker &localBroker() const;
     [[nodiscard]] Navigator &navigator() const;
     [[nodiscard]] Preferences &preferences() const;
 

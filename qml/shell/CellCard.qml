@@ -5,18 +5,29 @@ import Laneway
 import "../theme"
 import "../controls"
 
-// Which cell this is, in its colour, and whether it can be written.
+// Which cell this is, in its colour, and whether it can be written. It opens the switcher.
 T.AbstractButton {
     id: root
 
     property bool narrow: false
+    readonly property var cells: Cells.all
     readonly property string note: {
         switch (Session.state) {
-        case Session.Idle: return qsTr("Not connected")
+        case Session.Idle: return Cells.current !== "local" ? qsTr("Not connected")
+                                : LocalBroker.state === LocalBroker.Starting ? qsTr("Starting…") : qsTr("Stopped")
         case Session.Connecting: return qsTr("Connecting…")
         case Session.Live: return Session.cellNote || (Session.canWrite ? qsTr("Connected") : qsTr("Read-only"))
         default: return qsTr("Cannot connect")
         }
+    }
+
+    function switchTo(id: string) {
+        if (id === Cells.current)
+            return
+        Cells.open(id)
+        // A place with parameters names things of the last cell.
+        if (Navigator.place !== Navigator.path)
+            Navigator.go("/overview")
     }
 
     implicitHeight: 50
@@ -27,7 +38,50 @@ T.AbstractButton {
     rightPadding: 8
     Accessible.name: Session.cellName + ", " + note
     Keys.onReturnPressed: clicked()
-    onClicked: Navigator.go(Navigator.pageFor("/cells") ? "/cells" : "/cell")
+    onClicked: switcher.open()
+
+    Menu {
+        id: switcher
+        y: root.height + 4
+
+        Repeater {
+            model: root.cells.length
+
+            MenuItem {
+                id: entry
+
+                required property int index
+                readonly property var cell: root.cells[index] ?? {}
+
+                objectName: "switch:" + text
+                leftPadding: 30
+                text: cell.name ?? ""
+                checked: cell.id === Cells.current
+                onTriggered: root.switchTo(cell.id)
+
+                Rectangle {
+                    x: 10
+                    anchors.verticalCenter: parent.verticalCenter
+                    width: 12
+                    height: 12
+                    radius: 3
+                    color: entry.cell.color || Theme.consumed
+                }
+            }
+        }
+        MenuItem {
+            leftPadding: 30
+            text: qsTr("All cells")
+            tone: "info"
+            onTriggered: Navigator.go("/cells")
+        }
+        MenuItem {
+            leftPadding: 30
+            text: qsTr("Add a cell…")
+            tone: "info"
+            onTriggered: Navigator.open("/cells", { edit: "new" })
+        }
+    }
 
     background: Rectangle {
         radius: Theme.radiusLarge
@@ -62,7 +116,7 @@ T.AbstractButton {
             }
         }
         Icon {
-            name: Session.state === Session.Live && !Session.canWrite ? "lock" : root.narrow ? "cells" : "chevron-right"
+            name: Session.state === Session.Live && !Session.canWrite ? "lock" : root.narrow ? "cells" : "chevron-down"
         }
     }
 }

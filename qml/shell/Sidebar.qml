@@ -63,6 +63,12 @@ Rectangle {
             Layout.bottomMargin: 10
             narrow: root.narrow
         }
+        ProductionLock {
+            Layout.fillWidth: true
+            Layout.topMargin: -6
+            Layout.bottomMargin: 10
+            narrow: root.narrow
+        }
         Repeater {
             model: root.sections
 

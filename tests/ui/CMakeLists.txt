@@ -11,5 +11,7 @@ target_compile_options(laneway_screenshots PRIVATE -O0)
 
 file(GLOB suites CONFIGURE_DEPENDS tst_*.cpp)
 laneway_tests(ui
-    SOURCES consolefixture.cpp ${suites}
-    LIBRARIES laneway_testsupport laneway_uidriver Qt6::Network)
+    SOURCES consolefixture.cpp profilefixture.cpp ${suites}
+    LIBRARIES laneway_testsupport laneway_uidriver Qt6::DBus Qt6::Network)
+target_compile_definitions(test_ui PRIVATE LANEWAY_PATH="$<TARGET_FILE:laneway>")
+add_dependencies(test_ui laneway)

@@ -106,6 +106,12 @@ std::unique_ptr<QCoreApplication> makeConsoleApplication(int &argc, char **argv)
     for (const char *name :
          {"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"})
         qputenv(name, home.path().toUtf8());
+    // Tests must not reach the user's keychain or notifications. One may bring a bus of its own.
+    qputenv(
+        "DBUS_SESSION_BUS_ADDRESS",
+        qEnvironmentVariable("TEST_SESSION_BUS", "unix:path=" + home.filePath("no-bus")).toUtf8());
+    // A local broker sets this, and the keychain needs the event loop that it turns off.
+    qunsetenv("QT_NO_GLIB");
     auto application = std::make_unique<QApplication>(argc, argv);
     QApplication::setOrganizationName("laneway");
     QApplication::setApplicationName("laneway");

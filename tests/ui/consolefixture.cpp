@@ -1,8 +1,10 @@
 #include "ui/consolefixture.h"
 
+#include "client/profiles.h"
 #include "support/testapplication.h"
 
 #include <QApplication>
+#include <QFile>
 #include <QLineEdit>
 #include <QSettings>
 
@@ -77,6 +79,7 @@ void ConsoleFixture::init()
     queue = uniqueName();
     QVERIFY(database.start() && (broker.isRunning() || broker.start(environment())));
     QSettings().clear();
+    QFile::remove(ProfileStore::defaultPath());
     restartConsole();
 }
 

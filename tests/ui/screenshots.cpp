@@ -2,12 +2,14 @@
 
 #include "ui/consoledriver.h"
 
+#include "desktop/cells/localbroker.h"
 #include "desktop/preferences.h"
 #include "desktop/session.h"
 
 #include <QCommandLineParser>
 #include <QDir>
 #include <QFile>
+#include <QTemporaryDir>
 #include <QTest>
 
 #include <cstdio>
@@ -19,6 +21,7 @@ using laneway::test::ConsoleDriver;
 constexpr const char *description = R"(Drives the desktop console and saves pictures of it. Steps:
   go:PLACE  click:TARGET  hover:TARGET  see:TARGET  fill:TARGET=TEXT  type:TEXT  press:KEYS
   scroll:TARGET  theme:light|dark  size:1024x700  wait:MS  texts  shot:NAME
+In a step, {url} is the broker's address. The local broker is stopped, and has no data.
 A shot is saved as NAME-THEME.png. QT_SCALE_FACTOR=2 doubles the scale.)";
 
 bool perform(ConsoleDriver &ui, const QString &step, const QDir &folder)
@@ -90,8 +93,13 @@ int main(int argc, char **argv)
         ++problems;
         std::fprintf(stderr, "%s\n", qUtf8Printable(problem));
     };
+    steps.replaceInStrings("{url}", parser.value("connect"));
+    const QTemporaryDir data;
     {
         ConsoleDriver ui(report);
+        if (!ui.console().localBroker().configure(
+                {"--port=0", "--data-dir=" + data.path().toStdString()}))
+            return 1;
         ui.console().preferences().setTheme("light");
         if (parser.isSet("connect"))
             ui.console().session().connectTo({.urls = parser.values("connect")},
