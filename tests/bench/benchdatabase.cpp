@@ -4,6 +4,7 @@
 #include "model/text.h"
 #include "sqlconnection.h"
 
+#include <QFileInfo>
 #include <QStorageInfo>
 #include <QThread>
 
@@ -42,15 +43,17 @@ std::string processorName()
 
 } // namespace
 
-Result<> BenchDatabase::start()
+Result<> BenchDatabase::start(const QString &keptDirectory)
 {
-    const QByteArray fileSystem = QStorageInfo(m_directory.path(".")).fileSystemType();
+    const QString directory = keptDirectory.isEmpty() ? m_directory.path("cell") : keptDirectory;
+    const QByteArray fileSystem =
+        QStorageInfo(QFileInfo(directory).absolutePath()).fileSystemType();
     if (fileSystem == "tmpfs" || fileSystem == "ramfs") {
         return Error::invalid("the temporary directory is in memory, where fsync does nothing; "
                               "set TMPDIR to a directory on a disk");
     }
 
-    Result<std::unique_ptr<LocalCell>> cell = LocalCell::start(m_directory.path("cell"));
+    Result<std::unique_ptr<LocalCell>> cell = LocalCell::start(directory);
     if (!cell)
         return cell.error();
     m_cell = std::move(*cell);

@@ -9,8 +9,9 @@ namespace laneway::bench {
 class BenchDatabase
 {
 public:
-    /// Fails unless commits are durable, since any other figure would mislead.
-    Result<> start();
+    /// Fails unless commits are durable, since any other figure would mislead. A
+    /// `keptDirectory` is used in place of the temporary one, and stays.
+    Result<> start(const QString &keptDirectory = {});
 
     /// Drops what earlier runs stored and writes their dirty pages, so that no run pays for
     /// another.

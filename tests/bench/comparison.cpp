@@ -6,6 +6,7 @@
 #include "cli/interrupt.h"
 #include "cli/table.h"
 #include "lanewaydtarget.h"
+#include "opsbench.h"
 #include "summary.h"
 #include "tabletarget.h"
 #include "timerbench.h"
@@ -30,6 +31,7 @@ bool isSelected(const ComparisonOptions &options, const std::string &kind)
 }
 
 constexpr std::string_view timersShape = "timers";
+constexpr std::string_view operationsShape = "operations";
 
 class Comparison
 {
@@ -50,6 +52,7 @@ private:
     Result<> planHeats();
     Result<> runHeat(std::size_t index, int round);
     Result<> runTimers();
+    Result<> runOperations();
 
     const ComparisonOptions &m_options;
     BenchDatabase m_database;
@@ -83,13 +86,27 @@ Result<> Comparison::run()
         }
     }
 
-    if (m_heats.empty())
-        return runTimers();
-    std::cout << "\nMedians of " << m_options.rounds << " x " << m_options.timing.seconds
-              << " s, each after " << m_options.timing.warmUpSeconds << " s of warm-up. Every "
-              << "message arrived once; the tables are not held to partition order.\n\n"
-              << summarise(m_results) << std::flush;
-    return runTimers();
+    if (!m_heats.empty()) {
+        std::cout << "\nMedians of " << m_options.rounds << " x " << m_options.timing.seconds
+                  << " s, each after " << m_options.timing.warmUpSeconds << " s of warm-up. Every "
+                  << "message arrived once; the tables are not held to partition order.\n\n"
+                  << summarise(m_results) << std::flush;
+    }
+    if (Result<> ran = runTimers(); !ran)
+        return ran;
+    return runOperations();
+}
+
+Result<> Comparison::runOperations()
+{
+    if (std::ranges::count(m_options.shapes, operationsShape) == 0)
+        return Done{};
+    for (const auto &[name, broker] : m_brokers) {
+        std::cout << "\nOperations on " << name << ", medians of " << m_options.rounds << ".\n";
+        if (const Result<> ran = measureOperations(m_database, broker, m_options); !ran)
+            return Error::internal("operations on " + name + ": " + ran.error().message);
+    }
+    return Done{};
 }
 
 Result<> Comparison::runTimers()
@@ -157,7 +174,7 @@ void Comparison::addTables()
 Result<> Comparison::planHeats()
 {
     for (const std::string &name : m_options.shapes) {
-        if (name == timersShape)
+        if (name == timersShape || name == operationsShape)
             continue;
         const Result<Shape> shape = standardShape(name);
         if (!shape)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/bench/shape.h"
+#include "largecell.h"
 
 #include <optional>
 #include <string>
@@ -9,7 +10,7 @@
 namespace laneway::bench {
 
 struct ComparisonOptions {
-    std::vector<std::string> shapes{"dense", "sparse", "paced", "timers"};
+    std::vector<std::string> shapes{"dense", "sparse", "paced", "timers", "operations"};
     /// Empty for every target that suits a shape.
     std::vector<std::string> targets;
     std::vector<std::string> lanewaydPaths;
@@ -18,6 +19,12 @@ struct ComparisonOptions {
     int rounds = 3;
     /// Empty for what suits each shape.
     std::optional<int> tablePollMs;
+
+    // These are for the operations shape.
+    CellSize cellSize;
+    /// Where the large cell is kept. Empty for a temporary one.
+    std::string cellDirectory;
+    std::vector<std::string> operationsParts{"answers", "consoles", "small-consoles"};
 };
 
 /// Runs each shape against each target on a new PostgreSQL, and prints the results. Fails if a run

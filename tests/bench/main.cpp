@@ -21,16 +21,22 @@ constexpr const char *footer = R"(Targets:
 The timers shape runs only on laneway: how fast 100,000 timers that are due at once fire, how late
 one is on an idle broker, and the dense rate beside 1,000,000 pending timers.
 
+So does the operations shape. It fills a large cell, which takes minutes and 3 GB. Its parts:
+  answers         how long first pages, previews and searches take on that cell
+  consoles        the CPU that twenty open consoles add to the dense shape there
+  small-consoles  the same on a cell with only the dense queue
+
 Examples:
   ./dev bench
   ./dev bench --shape dense --rounds 1
+  ./dev bench --shape operations --parts none --cell-dir /tmp/large && lanewayd --data-dir /tmp/large
   ./dev bench --target laneway --lanewayd /tmp/before/lanewayd --lanewayd build/bin/lanewayd)";
 
 void addOptions(CLI::App &program, bench::ComparisonOptions &options)
 {
     program.add_option("--shape,--shapes", options.shapes, "Default: all")
         ->delimiter(',')
-        ->check(CLI::IsMember({"dense", "sparse", "paced", "timers"}));
+        ->check(CLI::IsMember({"dense", "sparse", "paced", "timers", "operations"}));
     program.add_option("--target,--targets", options.targets, "Default: all")
         ->delimiter(',')
         ->check(CLI::IsMember({"laneway", "table", "table-listen"}));
@@ -55,6 +61,17 @@ void addOptions(CLI::App &program, bench::ComparisonOptions &options)
             "--table-poll-ms", [&](int ms) { options.tablePollMs = ms; },
             "The table's sleep after an empty claim (default: 250, or 10 when paced)")
         ->check(CLI::Range(0, 500));
+    program.add_option("--parts", options.operationsParts, "Of the operations shape. Default: all")
+        ->delimiter(',')
+        ->check(CLI::IsMember({"answers", "consoles", "small-consoles", "none"}));
+    program.add_option("--cell-partitions", options.cellSize.partitions, "In the large cell")
+        ->capture_default_str()
+        ->check(CLI::Range(10'000, 10'000'000));
+    program.add_option("--cell-dead-letters", options.cellSize.deadLetters, "In the large cell")
+        ->capture_default_str()
+        ->check(CLI::Range(100, 10'000'000));
+    program.add_option("--cell-dir", options.cellDirectory,
+                       "Keeps the large cell there, for later runs or for lanewayd --data-dir");
 }
 
 } // namespace

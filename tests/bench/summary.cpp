@@ -2,6 +2,7 @@
 
 #include "cli/bench/report.h"
 #include "cli/table.h"
+#include "median.h"
 
 #include <algorithm>
 
@@ -31,7 +32,7 @@ std::optional<double> median(const Series &series, Figure figure)
     const std::vector<double> values = sorted(series, figure);
     if (values.empty())
         return std::nullopt;
-    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+    return bench::median(values);
 }
 
 std::optional<double> ratioToBaseline(const Results &results, const Series &series)

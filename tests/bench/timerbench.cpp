@@ -5,6 +5,7 @@
 #include "cli/interrupt.h"
 #include "cli/table.h"
 #include "client/httpconnection.h"
+#include "median.h"
 #include "model/json.h"
 #include "model/jsonwriter.h"
 #include "model/timestamp.h"
@@ -149,12 +150,6 @@ public:
 private:
     std::string m_connectionString;
 };
-
-double median(std::vector<double> values)
-{
-    std::ranges::sort(values);
-    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
 
 class TimerBench
 {
