@@ -16,12 +16,30 @@ $$;
 -- `p_sent_at` is the broker's clock. One that is close is taken as right, since a correction that
 -- wavered would put two seconds into one bucket.
 CREATE OR REPLACE FUNCTION laneway.record_traffic(p_sent_at timestamptz, p_counted laneway.counted[])
-RETURNS void LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
-DECLARE
-    v_skew_s CONSTANT bigint := CASE WHEN abs(date_part('epoch', now() - p_sent_at)) < 1.5 THEN 0
-                                     ELSE round(date_part('epoch', now() - p_sent_at)) END;
+RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM set_config('synchronous_commit', 'off', true);
+    PERFORM laneway.add_traffic(p_counted, CASE WHEN abs(date_part('epoch', now() - p_sent_at)) < 1.5 THEN 0
+                                                ELSE round(date_part('epoch', now() - p_sent_at))::bigint END);
+END $$;
+
+-- Counts a message that an operator moved a group past, which no broker's meters saw.
+CREATE OR REPLACE FUNCTION laneway.count_passed(g laneway.groups, p_is_dead_letter boolean)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    c_consumed CONSTANT int := 12;
+    c_dead_lettered CONSTANT int := 13;
+    v_counts bigint[] := array_fill(0, '{15}');
+BEGIN
+    v_counts[c_consumed] := 1;
+    v_counts[c_dead_lettered] := p_is_dead_letter::int;
+    PERFORM laneway.add_traffic(ARRAY[
+        (floor(date_part('epoch', now())), NULL, g.queue_id, g.id, v_counts, 0)::laneway.counted], 0);
+END $$;
+
+CREATE OR REPLACE FUNCTION laneway.add_traffic(p_counted laneway.counted[], p_skew_s bigint)
+RETURNS void LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
     INSERT INTO laneway.traffic AS t
     SELECT subject.*, step.*,
            sum(n[1]), sum(n[2]), sum(n[3]), sum(n[4]), sum(n[5]), sum(n[6]), sum(n[7]), sum(n[8]),
@@ -35,7 +53,7 @@ BEGIN
              UNION ALL SELECT coalesce(q.tenant, c.tenant), 0, 0
                        WHERE q.id IS NOT NULL OR c.tenant <> '00000000-0000-0000-0000-000000000000'
             ) subject (tenant, queue_id, group_id),
-    LATERAL (SELECT laneway.bucket_of(to_timestamp(c.unix_second + v_skew_s), s.step_s), s.step_s
+    LATERAL (SELECT laneway.bucket_of(to_timestamp(c.unix_second + p_skew_s), s.step_s), s.step_s
              FROM laneway.history_steps() s
              UNION ALL SELECT 'epoch', 0) step (bucket, step_s)
     GROUP BY 1, 2, 3, 4, 5

@@ -65,6 +65,7 @@ BEGIN
         fenced = fenced OR lease_id IS NOT NULL, lease_id = NULL, lease_end = NULL, lease_expires_at = NULL,
         failures = 0, last_error = NULL, not_before = NULL, held = false, sifted_offset = NULL
     WHERE group_id = c.group_id AND partition_id = c.partition_id;
+    PERFORM laneway.count_passed(g, p_body IS NOT NULL);
     PERFORM laneway.announce('cursor_moved', g.queue_id, g.id, c.partition_id);
 END $$;
 

@@ -99,6 +99,11 @@ private slots:
         VERIFY_FIELDS(a.deadLetters(queue)[0], {"transactionId", "bad"}, {"consumerGroup", "g"},
                       {"errorMessage", "no card 17"}, {"attempts", 2}, {"worker", "w1"});
         QVERIFY(a.get("dlq?queue=" + queue).body.contains(payload));
+        QCOMPARE(database.sql("SELECT sum(dead_lettered) FROM laneway.traffic t "
+                              "JOIN laneway.queues q ON q.id = t.queue_id "
+                              "WHERE q.name = $1 AND step_s = 0 AND group_id <> 0",
+                              {queue}),
+                 "1");
         VERIFY_STATUS(a.remove("messages/" + held.partitionId() + "/bad"), 200);
     }
 
