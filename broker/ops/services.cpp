@@ -1,6 +1,7 @@
 #include "ops/demoswitch.h"
 #include "ops/operations/runner.h"
 #include "ops/ops.h"
+#include "ops/sharedreports.h"
 #include "ops/spool/spool.h"
 #include "ops/survey/survey.h"
 
@@ -12,6 +13,7 @@ void Ops::addServices()
     add<DemoSwitch>();
     add<OperationRunner>();
     add<Survey>();
+    add<SharedReports>();
 }
 
 } // namespace laneway

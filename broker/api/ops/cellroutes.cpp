@@ -1,6 +1,7 @@
 #include "api/admin/adminreply.h"
 #include "api/ops/opsinput.h"
 #include "engine/meters/meters.h"
+#include "ops/sharedreports.h"
 #include "ops/spool/spool.h"
 
 namespace laneway {
@@ -13,7 +14,21 @@ QCoro::Task<Result<Reply>> history(const Call &call)
                                            .choices = {"15m", "1h", "6h", "24h", "7d", "30d"}},
                                           {.name = "queue"},
                                           {.name = "group"}};
-    return answerQuery(call, "SELECT laneway.ops_history($1, $2::jsonb)", parameters);
+    const Result<std::string> query = readQuery(call, parameters);
+    if (!query)
+        co_return query.error();
+
+    auto &shared = call.ops.service<SharedReports>();
+    const SharedReports::Second second = std::chrono::floor<std::chrono::seconds>(wallClock());
+    const SharedReports::Key key{call.tenant, "history" + *query};
+    if (std::optional<std::string> known = shared.find(second, key))
+        co_return Reply::json(std::move(*known));
+    Statement statement("SELECT laneway.ops_history($1, $2::jsonb)", call.tenant, *query);
+    Result<std::string> report = co_await readReport(call.engine, std::move(statement));
+    if (!report)
+        co_return report.error();
+    shared.keep(second, key, *report);
+    co_return Reply::json(std::move(*report));
 }
 
 /// What this broker knows by itself, in the shape of laneway.ops_cell().

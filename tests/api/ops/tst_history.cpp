@@ -49,6 +49,24 @@ class HistoryTest : public CellFixture
     }
 
 private slots:
+    void consolesShareAnAnswerUntilTheNextSecond()
+    {
+        const QString queueId = makeOldQueue();
+        Json first;
+        Json second;
+        int pushed = 0;
+        do {
+            first = a.getJson("ops/history?queue=" + queue);
+            recordPushes(queueId, "1 min", 1);
+            ++pushed;
+            second = a.getJson("ops/history?queue=" + queue);
+        } while (first["asOf"] != second["asOf"]);
+
+        QCOMPARE(sumOf(second["series"]["pushed"]), sumOf(first["series"]["pushed"]));
+        QCOMPARE(sumOf(series("&range=15m")["pushed"]), pushed);
+        QTRY_COMPARE(sumOf(series()["pushed"]), pushed);
+    }
+
     void countsAreSummedOverBrokersAndOutlastThem()
     {
         a.push(queue, "p", "a b c");
