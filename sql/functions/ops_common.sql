@@ -135,3 +135,16 @@ RETURNS text LANGUAGE sql IMMUTABLE AS $$
            || ' ' || ('{B,kB,MB,GB,TB,PB}'::text[])[n + 1]
     FROM least(floor(log(1000, greatest(abs(p_bytes), 1)))::int, 5) n
 $$;
+
+-- Refuses a filter whose `from` and `to` are the wrong way round, which would just match nothing.
+CREATE OR REPLACE FUNCTION laneway.check_period(p_filter jsonb)
+RETURNS void LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    c_from CONSTANT timestamptz := p_filter ->> 'from';
+    c_to CONSTANT timestamptz := p_filter ->> 'to';
+BEGIN
+    IF c_to < c_from THEN
+        PERFORM laneway.refuse(400, format('to (%s) is earlier than from (%s)', laneway.moment_text(c_to),
+                                           laneway.moment_text(c_from)), NULL, 'to');
+    END IF;
+END $$;

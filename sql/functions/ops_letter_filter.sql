@@ -10,6 +10,7 @@ BEGIN
     IF p_given ->> 'cause' !~ '^[0-9a-f]{1,16}$' THEN
         PERFORM laneway.refuse(400, 'cause must be the id of a cause', NULL, 'cause');
     END IF;
+    PERFORM laneway.check_period(p_given);
     IF p_given ->> 'queue' IS NOT NULL THEN
         v_queue_id := (laneway.named_queue(p_tenant, p_given ->> 'queue')).id;
     END IF;

@@ -19,6 +19,7 @@ DECLARE
     q CONSTANT laneway.queues := laneway.named_queue(p_tenant, p_filter ->> 'queue');
     v_offset CONSTANT bigint := (p_filter ->> 'offset')::bigint;
 BEGIN
+    PERFORM laneway.check_period(p_filter);
     queue_id := q.id;
     IF p_filter ->> 'partition' IS NOT NULL THEN
         partition := (laneway.named_partition(q, p_filter ->> 'partition')).name;

@@ -32,6 +32,7 @@ DECLARE
     c_few_segments CONSTANT int := 32;
     v_partition_id CONSTANT bigint := o.plan ->> 'partitionId';
     v_time CONSTANT timestamptz := o.request ->> 'time';
+    v_until CONSTANT timestamptz := o.request ->> 'until';
     v_offset CONSTANT bigint := o.request ->> 'offset';
     v_count CONSTANT bigint := o.request ->> 'count';
     v_only_forward CONSTANT boolean := p_to IN ('end', 'forward');
@@ -67,7 +68,11 @@ BEGIN
                       ELSE (SELECT first_offset FROM laneway.segments
                             WHERE partition_id = p.id AND created_at >= v_time
                             ORDER BY end_offset LIMIT 1) END
-            END AS wanted
+            END AS wanted,
+               CASE WHEN v_until IS NULL THEN NULL
+                    WHEN v_until > p.newest_at OR p.tail = p.head THEN p.head
+                    WHEN v_until <= p.oldest_at THEN p.tail
+                    ELSE laneway.offset_at(ROW(p.*)::laneway.partitions, v_until) END AS stop
         FROM laneway.partitions p
         LEFT JOIN laneway.cursors c ON c.group_id = g.id AND c.partition_id = p.id
         LEFT JOIN (SELECT partition_id, next_offset FROM laneway.cursors
@@ -85,7 +90,8 @@ BEGIN
           AND (g.partition_like IS NULL OR p.name LIKE g.partition_like)
         OFFSET 0
     ), placed AS (
-        SELECT id, head, addressed_end, held, is_leased, origin,
+        SELECT id, head, addressed_end, held, is_leased, origin, stop,
+               p_to = 'offset' AND wanted > head AS is_beyond,
                tail > 0 AND (wanted < tail OR is_early) AS is_short,
                CASE WHEN wanted < addressed_end THEN laneway.skip_foreign(id, g.name, greatest(wanted, tail))
                     ELSE least(greatest(wanted, tail), head) END AS target
@@ -100,7 +106,9 @@ BEGIN
                count(*) AS partitions, count(*) FILTER (WHERE is_moved) AS moved,
                count(*) FILTER (WHERE is_leased AND is_moved) AS leases,
                count(*) FILTER (WHERE held AND is_moved) AS holds,
-               count(*) FILTER (WHERE is_short) AS short,
+               count(*) FILTER (WHERE is_short) AS short, count(*) FILTER (WHERE is_beyond) AS beyond,
+               sum(laneway.messages_between(id, addressed_end, g.name, target, stop))
+                   FILTER (WHERE v_until IS NOT NULL) AS before_pause,
                sum(laneway.messages_between(id, addressed_end, g.name, target, origin)) AS again,
                sum(laneway.messages_between(id, addressed_end, g.name, origin, target)) AS skipped,
                sum(laneway.messages_between(id, addressed_end, g.name, target, head)) AS lag,
@@ -115,6 +123,7 @@ BEGIN
         'leases', coalesce(sum(leases), 0), 'holds', coalesce(sum(holds), 0),
         'short', coalesce(sum(short), 0), 'again', coalesce(sum(again), 0),
         'skipped', coalesce(sum(skipped), 0), 'lag', coalesce(sum(lag), 0),
+        'beyond', coalesce(sum(beyond), 0), 'beforePause', coalesce(sum(before_pause), 0),
         'origin', min(origin), 'target', min(target))
     INTO v_counts FROM chunks;
 
@@ -152,7 +161,7 @@ DECLARE
 BEGIN
     SELECT * INTO n FROM jsonb_to_record(o.plan -> 'previewed') AS (
         partitions bigint, moved bigint, leases bigint, holds bigint, short bigint, again bigint,
-        skipped bigint, lag bigint, origin bigint, target bigint);
+        skipped bigint, lag bigint, beyond bigint, origin bigint, target bigint);
     o.summary := CASE
         WHEN n.partitions = 0 THEN 'No partition matches, so nothing moves.'
         WHEN n.moved = 0 THEN 'The group is there already, so nothing moves.'
@@ -173,6 +182,11 @@ BEGIN
         o.warnings := o.warnings || laneway.warning(format(
             'Older messages have been deleted in %s. There the group goes to the oldest that is left.',
             laneway.count_text(n.short, 'partition')));
+    END IF;
+    IF n.beyond > 0 THEN
+        o.warnings := o.warnings || laneway.warning(format(
+            'That offset is past the end of %s. There the group goes to the end.',
+            laneway.count_text(n.beyond, 'partition')));
     END IF;
     IF n.leases > 0 THEN
         o.warnings := o.warnings || laneway.warning(format(
@@ -227,6 +241,7 @@ DECLARE
     v_partition CONSTANT text := o.request ->> 'partition';
     v_pattern CONSTANT text := nullif(o.request ->> 'pattern', '');
     v_like CONSTANT text := coalesce(o.plan ->> 'like', regexp_replace(v_partition, '[\\%_]', '\\\&', 'g'));
+    v_before_pause bigint;
     v_source laneway.groups;
     g laneway.groups;
 BEGIN
@@ -261,8 +276,11 @@ BEGIN
         o.warnings := o.warnings || laneway.warning('That time is still to come, so the group goes to the end.');
     END IF;
     IF v_until IS NOT NULL THEN
-        o.summary := o.summary || format(' It pauses again at the messages of %s, until it is resumed.',
-                                         laneway.moment_text(v_until));
+        v_before_pause := o.plan #> '{previewed,beforePause}';
+        o.summary := o.summary || format(
+            ' It pauses again after %s, at those of %s. The rest follow when it is resumed.',
+            laneway.count_text(v_before_pause, 'message'), laneway.moment_text(v_until));
+        o.effects := o.effects || laneway.effect('beforePause', 'Delivered before the pause', v_before_pause);
     END IF;
     -- A group has one end of replay. A seek of the whole queue that names none lifts it.
     IF v_until IS NOT NULL OR v_like IS NULL THEN

@@ -137,6 +137,8 @@ private slots:
                 VERIFY_CONTAINS(response.error(), field);
             }
         }
+        VERIFY_ERROR(a.get("ops/causes?from=2021-01-02&to=2021-01-01"), 400,
+                     "is earlier than from");
         QCOMPARE(a.get("ops/causes?queue=missing").status, 404);
         QCOMPARE(a.get(QString("ops/dead-letter?id=") + unknownUuid).status, 404);
     }

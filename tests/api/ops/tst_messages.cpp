@@ -253,6 +253,7 @@ private slots:
         VERIFY_ERROR(get("messages", "offset=1"), 400, "offset needs a partition");
         VERIFY_ERROR(get("messages", "value=1"), 400, "value needs a field");
         VERIFY_ERROR(get("messages", "from=soon"), 400, "from must be a time");
+        VERIFY_ERROR(get("messages", "from=2021-01-02&to=2021-01-01"), 400, "is earlier than from");
         for (const char *after : {"x", "1.2.", "0.0.0.0.0.0.0.00", "0.0.1.0.-1.0.0.70"}) {
             VERIFY_ERROR(get("messages", QString("after=") + after), 400, "after must be");
             VERIFY_ERROR(get("tail", QString("after=") + after), 400, "after must be");

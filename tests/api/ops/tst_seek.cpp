@@ -250,6 +250,8 @@ private slots:
         act(request("pause", group));
 
         const Json previewed = preview(seek(object({{"to", "start"}, {"until", until}})));
+        QCOMPARE(effect(previewed, "beforePause"), 2);
+        VERIFY_CONTAINS(previewed["summary"], "after 2 messages");
         apply(previewed);
         act(previewed["warnings"].elements().back()["fix"]["request"]);
         push("new", "x");
@@ -272,6 +274,15 @@ private slots:
         QCOMPARE(drained("g"), "a x");
         act(undo(operation));
         QCOMPARE(drained("g"), "b");
+    }
+
+    void anOffsetPastTheEndIsWarnedOf()
+    {
+        a.push(queue, "short", "a");
+        a.push(queue, "long", "x y z");
+        b.drain(queue, as("g"));
+        VERIFY_CONTAINS(warnings(preview(seek(object({{"to", "offset"}, {"offset", 3}})))),
+                        "past the end of 1 partition");
     }
 
     void messagesForOtherGroupsAreNotCounted()
