@@ -39,13 +39,16 @@ DECLARE
     v_now CONSTANT timestamptz := now();
     v_id CONSTANT uuid := o.id;
     v_original_id CONSTANT uuid := o.undoes;
+    v_sampled float8;
     v_scans_segments boolean := false;
     v_counts jsonb;
 BEGIN
     -- Looking into three partitions costs about as much as scanning a page of everyone's segments.
     IF p_to = 'time' AND v_partition_id IS NULL AND p_like IS NULL THEN
-        SELECT count(*) > greatest(3 * pg_relation_size('laneway.segments') / 8192, c_chunk) INTO v_scans_segments
-        FROM laneway.partitions WHERE queue_id = g.queue_id AND oldest_at < v_time AND newest_at >= v_time;
+        v_sampled := least(1, 16e6 / greatest(pg_relation_size('laneway.partitions'), 1));
+        SELECT count(*) / v_sampled > greatest(3 * pg_relation_size('laneway.segments') / 8192, c_chunk)
+        INTO v_scans_segments FROM laneway.partitions TABLESAMPLE SYSTEM (100 * v_sampled)
+        WHERE queue_id = g.queue_id AND oldest_at < v_time AND newest_at >= v_time;
     END IF;
 
     -- OFFSET 0 keeps a value from being worked out again wherever it is used.
@@ -74,7 +77,9 @@ BEGIN
                     WHEN v_until <= p.oldest_at THEN p.tail
                     ELSE laneway.offset_at(ROW(p.*)::laneway.partitions, v_until) END AS stop
         FROM laneway.partitions p
-        LEFT JOIN laneway.cursors c ON c.group_id = g.id AND c.partition_id = p.id
+        LEFT JOIN (SELECT partition_id, next_offset, held, lease_expires_at FROM laneway.cursors
+                   WHERE group_id = g.id AND (v_partition_id IS NULL OR partition_id = v_partition_id)
+                   ORDER BY partition_id) c ON c.partition_id = p.id
         LEFT JOIN (SELECT partition_id, next_offset FROM laneway.cursors
                    WHERE p_to = 'group' AND group_id = p_source.id
                    UNION ALL

@@ -7,6 +7,19 @@ RETURNS interval LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN p_is_watched THEN interval '1 s' ELSE interval '10 s' END
 $$;
 
+-- How many times as long as a step took the survey then rests. Being watched does not hurry it while
+-- the cell is busy, so that open consoles take nothing from its messages.
+CREATE OR REPLACE FUNCTION laneway.survey_rest_factor(p_is_watched boolean)
+RETURNS int LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    c_busy_rate CONSTANT int := 20000;
+BEGIN
+    RETURN CASE WHEN p_is_watched AND NOT EXISTS (
+        SELECT FROM laneway.traffic
+        WHERE step_s = 1 AND queue_id = 0 AND group_id = 0 AND bucket > now() - interval '5 s'
+        GROUP BY bucket HAVING sum(pushed + consumed) >= c_busy_rate) THEN 4 ELSE 19 END;
+END $$;
+
 -- When each queue's next slice is to be counted.
 CREATE OR REPLACE FUNCTION laneway.survey_schedule(p_is_watched boolean)
 RETURNS TABLE (queue_id bigint, visited_at timestamptz, due_at timestamptz) LANGUAGE sql STABLE AS $$
@@ -69,14 +82,14 @@ END $$;
 
 -- Does what is due, for about 40 ms at most, and returns the milliseconds until it is worth calling
 -- again. One broker works at a time. The survey takes at most a fifth of the time of one connection
--- if someone is looking through the caller, and otherwise a twentieth.
+-- if someone is looking through the caller, and otherwise, or if the cell is busy, a twentieth.
 CREATE OR REPLACE FUNCTION laneway.survey_step(p_is_watched boolean)
 RETURNS bigint LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off
 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     c_lock_class CONSTANT int := x'4c53'::int;
     c_stop_at CONSTANT timestamptz := now() + interval '40 ms';
-    c_rest_factor CONSTANT int := CASE WHEN p_is_watched THEN 4 ELSE 19 END;
+    c_rest_factor CONSTANT int := laneway.survey_rest_factor(p_is_watched);
     c_interval CONSTANT interval := laneway.survey_interval(p_is_watched);
     -- Taking in what is nearly due keeps small queues together in one step.
     c_due_by CONSTANT timestamptz := now() + c_interval / 4;

@@ -21,7 +21,7 @@ constexpr const char *footer = R"(Targets:
 The timers shape runs only on laneway: how fast 100,000 timers that are due at once fire, how late
 one is on an idle broker, and the dense rate beside 1,000,000 pending timers.
 
-So does the operations shape. It fills a large cell, which takes minutes and 3 GB. Its parts:
+So does the operations shape. It fills a large cell, which takes minutes and 6 GB. Its parts:
   answers         how long first pages, previews and searches take on that cell
   consoles        the CPU that twenty open consoles add to the dense shape there
   small-consoles  the same on a cell with only the dense queue

@@ -247,12 +247,12 @@ Result<> AnswerBench::addRow(const std::string &label, int tries, std::optional<
             return milliseconds.error();
         times.push_back(*milliseconds);
     }
-    const double typical = median(times);
-    m_rows.push_back({label, formatNumber(typical), formatNumber(std::ranges::max(times)),
-                      goalMs ? formatNumber(*goalMs) : "",
-                      !goalMs             ? ""
-                      : typical < *goalMs ? "met"
-                                          : "MISSED"});
+    // The slowest is judged, since a repeat may be answered from memory.
+    const double slowest = std::ranges::max(times);
+    m_rows.push_back({label, formatNumber(median(times)), formatNumber(slowest)});
+    if (goalMs)
+        m_rows.back().insert(m_rows.back().end(),
+                             {formatNumber(*goalMs), slowest < *goalMs ? "met" : "MISSED"});
     return Done{};
 }
 

@@ -239,6 +239,15 @@ private slots:
         QCOMPARE(a.get("ops/history?queue=missing").json()["code"], "no_queue");
         QCOMPARE(a.get("ops/history?group=g&queue=" + queue).json()["code"], "no_group");
     }
+
+    void watchingDoesNotHurryTheSurveyOfABusyCell()
+    {
+        const QString isHurried =
+            "SELECT laneway.survey_rest_factor(true) < laneway.survey_rest_factor(false)";
+        QTRY_COMPARE_WITH_TIMEOUT(database.sql(isHurried), "t", 10'000);
+        recordPushes(makeOldQueue(), "0 s", 50'000);
+        QCOMPARE(database.sql(isHurried), "f");
+    }
 };
 
 LANEWAY_SUITE(HistoryTest)
