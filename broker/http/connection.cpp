@@ -256,7 +256,7 @@ QCoro::Task<> Connection::sendNextPiece()
 
 QByteArray Connection::framed(const BodyStream::Piece &piece) const
 {
-    const QByteArray bytes = QByteArray::fromStdString(piece.bytes);
+    QByteArray bytes = QByteArray::fromStdString(piece.bytes);
     if (!m_isChunked)
         return bytes;
     QByteArray chunks;

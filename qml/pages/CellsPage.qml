@@ -24,7 +24,7 @@ Page {
         if (critical)
             parts.push(Format.count(critical, qsTr("%1 cell has a critical finding"), qsTr("%1 cells have critical findings")))
         return parts.length ? { label: parts.join(", ") + ".", tone: "critical" }
-                            : { label: qsTr("A cell is a database and the brokers that share it. A new critical finding in any of them brings a notification."), tone: "muted" }
+                            : { label: qsTr("A new critical finding in any cell brings a desktop notification."), tone: "muted" }
     }
 
     actions: Button {

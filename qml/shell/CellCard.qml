@@ -10,7 +10,11 @@ T.AbstractButton {
     id: root
 
     property bool narrow: false
-    readonly property var cells: Cells.all
+    // A Menu misplaces a Repeater's items among others, so the links are in the same list.
+    readonly property var entries: Array.from(Cells.all).concat([
+        { name: qsTr("All cells"), place: "/cells" },
+        { name: qsTr("Add a cell…"), place: "/cells?edit=new" }
+    ])
     readonly property string note: {
         switch (Session.state) {
         case Session.Idle: return Cells.current !== "local" ? qsTr("Not connected")
@@ -45,41 +49,31 @@ T.AbstractButton {
         y: root.height + 4
 
         Repeater {
-            model: root.cells.length
+            model: root.entries.length
 
             MenuItem {
                 id: entry
 
                 required property int index
-                readonly property var cell: root.cells[index] ?? {}
+                readonly property var cell: root.entries[index] ?? {}
 
                 objectName: "switch:" + text
                 leftPadding: 30
                 text: cell.name ?? ""
                 checked: cell.id === Cells.current
-                onTriggered: root.switchTo(cell.id)
+                tone: cell.place ? "info" : ""
+                onTriggered: cell.place ? Navigator.go(cell.place) : root.switchTo(cell.id)
 
                 Rectangle {
                     x: 10
                     anchors.verticalCenter: parent.verticalCenter
+                    visible: !entry.cell.place
                     width: 12
                     height: 12
                     radius: 3
                     color: entry.cell.color || Theme.consumed
                 }
             }
-        }
-        MenuItem {
-            leftPadding: 30
-            text: qsTr("All cells")
-            tone: "info"
-            onTriggered: Navigator.go("/cells")
-        }
-        MenuItem {
-            leftPadding: 30
-            text: qsTr("Add a cell…")
-            tone: "info"
-            onTriggered: Navigator.open("/cells", { edit: "new" })
         }
     }
 

@@ -61,6 +61,7 @@ Item {
         id: question
         width: 480
         objectName: "closeQuestion"
+        onOpened: keepServing.forceActiveFocus(Qt.TabFocusReason)
         title: Format.count(root.clients, qsTr("%1 client is connected to the local broker"), qsTr("%1 clients are connected to the local broker"))
 
         Paragraph {
@@ -81,6 +82,7 @@ Item {
                 }
             },
             Button {
+                id: keepServing
                 kind: "primary"
                 text: qsTr("Keep serving")
                 onClicked: {

@@ -128,6 +128,16 @@ private slots:
         QVERIFY(ui->click("push") && ui->sees("Pushed to " + queue));
     }
 
+    void aTokenThatExpiresInUseCanBeReplacedFromTheBanner()
+    {
+        // The broker allows 30 seconds of skew.
+        QVERIFY(ui->show("/queues"));
+        ui->console().cells().visit({brokerUrl()}, token(-25));
+        QVERIFY(ui->sees("banner > The token has expired") && ui->click("Enter a token…"));
+        QVERIFY(ui->fill("token", token()) && ui->click("Use this token"));
+        QVERIFY(ui->sees("cellCard > Connected") && ui->loses("banner"));
+    }
+
     void aWrongAddressOrPrefixLeadsToTheForm()
     {
         QVERIFY(ui->show("/cells"));

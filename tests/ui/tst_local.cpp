@@ -145,6 +145,14 @@ private slots:
         QCOMPARE(local().options()["port"].toInt(), port());
     }
 
+    void aStartThatFailsRemembersNoPort()
+    {
+        const auto held = LocalCell::start(m_directory.path("data"));
+        QVERIFY(held && launch({"--port=" + std::to_string(broker.port())}));
+        QVERIFY(ui->click("Use another port") && ui->sees("~Another broker is using the data"));
+        QVERIFY(!QSettings().contains("console/local/port"));
+    }
+
     void usesTheDevelopersPostgresAndKeepsItsPasswordOutOfFiles()
     {
         broker.push(queue, "p", "theirs");

@@ -334,6 +334,7 @@ void Cells::poll()
 QVariantList Cells::all() const
 {
     std::vector<const Cell *> cells;
+    cells.reserve(m_cells.size());
     for (const auto &[id, cell] : m_cells)
         cells.push_back(&cell);
     std::ranges::sort(cells, {}, [](const Cell *cell) {

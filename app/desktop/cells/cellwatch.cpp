@@ -46,7 +46,8 @@ void CellWatch::compare(const QJsonArray &findings)
 {
     QSet<QString> critical;
     QJsonArray news;
-    for (const QJsonValue &finding : findings) {
+    for (const auto &entry : findings) {
+        const QJsonObject finding = entry.toObject();
         if (finding["severity"] != "critical")
             continue;
         const QString id = finding["id"].toString();

@@ -154,7 +154,7 @@ void LocalBroker::launch()
             return;
         m_url = broker.localUrl;
         m_boundPort = broker.port;
-        if (std::exchange(m_keepsBoundPort, false)) {
+        if (stage == HostStage::Serving && std::exchange(m_keepsBoundPort, false)) {
             m_given->broker.http.port = broker.port;
             m_preferences.remember("local/port", broker.port);
         }
@@ -267,6 +267,7 @@ QVariantMap LocalBroker::apply(const QVariantMap &wanted)
     if (port != m_given->broker.http.port)
         m_preferences.remember("local/port", port);
     m_given->broker.http.port = std::uint16_t(port);
+    m_keepsBoundPort = false;
     m_preferences.remember("local/containers", wanted["containers"].toBool());
     restart();
     return {};
