@@ -183,7 +183,9 @@ private slots:
         QVERIFY(ui->click("Give it a CA…") && ui->fill("caFile", key)
                 && ui->click("profile > Save"));
         QVERIFY(ui->sees("~No PEM certificate is in"));
-        QVERIFY(ui->fill("caFile", certificate) && ui->click("profile > Save"));
+        QVERIFY(ui->click("Choose…") && saveAs(certificate));
+        QVERIFY(ui->until([&] { return ui->read("caFile", "text") == certificate; }));
+        QVERIFY(ui->click("profile > Save"));
         QVERIFY(ui->sees("cellCard > Connected") && ui->sees("cell:tls > Healthy"));
 
         front.close();

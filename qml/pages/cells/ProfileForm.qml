@@ -1,5 +1,5 @@
+import Qt.labs.platform as Platform
 import QtQuick
-import QtQuick.Dialogs
 import QtQuick.Layouts
 import QtQuick.Templates as T
 import Laneway
@@ -211,25 +211,16 @@ Panel {
             }
             Button {
                 text: qsTr("Choose…")
-                onClicked: picker.active = true
+                onClicked: picker.open()
             }
         }
     }
 
-    Loader {
+    Platform.FileDialog {
         id: picker
-        visible: false
-        active: false
-
-        sourceComponent: FileDialog {
-            nameFilters: [qsTr("Certificates (*.pem *.crt *.cer)"), qsTr("All files (*)")]
-            onAccepted: {
-                authority.text = decodeURIComponent(String(selectedFile).replace(/^file:\/\//, ""))
-                picker.active = false
-            }
-            onRejected: picker.active = false
-            Component.onCompleted: open()
-        }
+        title: qsTr("Private CA")
+        nameFilters: [qsTr("Certificates (*.pem *.crt *.cer)"), qsTr("All files (*)")]
+        onAccepted: authority.text = decodeURIComponent(String(file).replace(/^file:\/\//, ""))
     }
 
     Dialog {
