@@ -1,82 +1,132 @@
 #include "cli/commandline.h"
 
-#include "cli/command.h"
+#include "cli/invocation.h"
 
 #include <CLI/CLI.hpp>
 
-#include <unistd.h>
-
-#include <cstdlib>
 #include <iostream>
 
 namespace laneway {
 namespace {
 
-constexpr const char *defaultServer = "http://127.0.0.1:6632";
+using namespace cli;
 
-constexpr const char *footer = R"(Examples:
-  lanectl bench
-  lanectl --server https://broker.example.com --token "$TOKEN" bench sparse -o json
+constexpr const char *firstExamples = R"(lanectl push orders --data '{"id":1}'
+lanectl tail orders
+lanectl doctor
+lanectl seek billing orders --to '20m ago' --dry-run)";
 
-Exit codes: 0 success, 1 bad usage, 2 server or network failure, 3 access denied,
-4 nothing to do, 130 interrupted.)";
-
-/// LANEWAY_<name>, else QUEEN_<name>, else `fallback`. An empty variable counts as unset.
-std::string fromEnvironment(const std::string &name, const char *fallback)
+std::string footer(const std::string &notes, const std::string &examples)
 {
-    for (const char *prefix : {"LANEWAY_", "QUEEN_"}) {
-        const char *value = std::getenv((prefix + name).c_str());
-        if (value && *value)
-            return value;
+    std::string text = notes.empty() ? "Examples:" : notes + "\n\nExamples:";
+    for (const std::string &line : split(examples, '\n'))
+        text += "\n  " + line;
+    return text;
+}
+
+void declare(CLI::App &parser, const Options &options)
+{
+    for (const Option &option : options) {
+        const std::string help = option.description();
+        CLI::Option *declared =
+            option.kind == Kind::Flag
+                ? parser.add_flag(option.names, help)
+                : parser.add_option(option.isPositional() ? option.title() : option.names,
+                                    CLI::callback_t(), help);
+        declared->type_name(option.placeholder())->required(option.isMandatory());
+        if (!option.isPositional())
+            declared->take_all();
     }
-    return fallback;
+}
+
+void collect(const CLI::App &parser, const Options &options, Values &values)
+{
+    for (const Option &option : options) {
+        for (const std::string &value : parser.get_option(option.title())->results())
+            values[option.key()].push_back(value);
+    }
+}
+
+/// In the reverse order that CLI11 wants. As in queenctl, `-o=json` is `-o json`.
+std::vector<std::string> forParser(const std::vector<std::string> &words)
+{
+    std::vector<std::string> reversed(words.rbegin(), words.rend());
+    for (std::string &word : reversed) {
+        if (word.size() > 3 && word[0] == '-' && word[1] != '-' && word[2] == '=')
+            word.erase(2, 1);
+    }
+    return reversed;
+}
+
+ExitCode run(const Command &command, Values values)
+{
+    try {
+        Invocation invocation(command, std::move(values));
+        return command.run(invocation);
+    } catch (const Stop &stop) {
+        const bool isSilent =
+            stop.message.empty()
+            || (stop.exitCode == ExitCode::NothingToDo && !isTerminal(Stream::Errors));
+        if (isSilent)
+            return stop.exitCode;
+        std::string message = stop.message;
+        for (const Option &option : command.options) {
+            if (!stop.field.empty() && option.field == stop.field && !option.isPositional())
+                message += " (see " + option.title() + ")";
+        }
+        return reportFailure(stop.exitCode, message);
+    }
 }
 
 } // namespace
 
-ExitCode reportFailure(ExitCode code, std::string_view message)
-{
-    std::cerr << "lanectl: " << message << '\n';
-    return code;
-}
-
 int runCommandLine(int argc, const char *const *argv)
 {
-    GlobalOptions options{.server = fromEnvironment("SERVER", defaultServer),
-                          .token = fromEnvironment("TOKEN", "")};
-    std::string output = isatty(STDOUT_FILENO) ? "table" : "json";
+    std::vector<std::string> words(argv + 1, argv + argc);
+    if (!words.empty() && words.front() == "__complete") {
+        for (const std::string &word : completions({words.begin() + 1, words.end()}))
+            std::cout << word << '\n';
+        return 0;
+    }
+    if (!words.empty() && words.front() == "help") {
+        words.erase(words.begin());
+        words.emplace_back("--help");
+    }
 
-    CLI::App program("The command line for Laneway brokers.", "lanectl");
-    program.fallthrough()->require_subcommand(0, 1)->footer(footer);
+    CLI::App program(std::string(programSummary), "lanectl");
+    program.fallthrough()->require_subcommand(0, 1);
     program.set_version_flag("--version", "lanectl " LANEWAY_VERSION);
-    program
-        .add_option("--server", options.server,
-                    std::string("The broker (default: LANEWAY_SERVER, else ") + defaultServer + ")")
-        ->type_name("URL");
-    program.add_option("--token", options.token, "A bearer token (default: LANEWAY_TOKEN)");
-    program.add_option("-o,--output", output, "Default: table on a terminal, otherwise json")
-        ->check(CLI::IsMember({"table", "json"}));
-    program.add_flag("-q,--quiet", options.isQuiet, "Show no progress");
+    program.footer(footer(std::string(exitCodeNotes), firstExamples));
+    declare(program, globalOptions());
 
-    const std::vector<Command> commands{addBenchCommand(program), addTokenCommand(program),
-                                        addVersionCommand(program)};
+    std::map<std::string, CLI::App *> parsers{{"", &program}};
+    for (const Command &command : allCommands()) {
+        const std::vector<std::string> path = split(command.name, ' ');
+        CLI::App *parser = parsers.at(path.size() > 1 ? path.front() : "")
+                               ->add_subcommand(path.back(), command.summary);
+        parser->require_subcommand(0, 1)->footer(
+            (command.run ? footer(command.notes, command.examples) + "\n\n" : "")
+            + "`lanectl --help` lists the options that every command takes.");
+        declare(*parser, command.options);
+        parsers[command.name] = parser;
+    }
 
     try {
-        program.parse(argc, argv);
+        program.parse(forParser(words));
     } catch (const CLI::Success &helpOrVersion) {
         return program.exit(helpOrVersion);
     } catch (const CLI::ParseError &error) {
         return int(reportFailure(ExitCode::Usage, error.what() + std::string(" (see --help)")));
     }
-    options.output = output == "table" ? OutputFormat::Table : OutputFormat::Json;
 
-    for (const Command &command : commands) {
-        if (!command.parser->parsed())
+    for (const Command &command : allCommands()) {
+        const CLI::App &parser = *parsers.at(command.name);
+        if (!command.run || !parser.parsed())
             continue;
-        const ExitCode code = command.run(options);
-        if (!std::cout.flush())
-            return int(reportFailure(ExitCode::Failure, "cannot write to standard output"));
-        return int(code);
+        Values values;
+        collect(program, globalOptions(), values);
+        collect(parser, command.options, values);
+        return int(run(command, std::move(values)));
     }
     std::cerr << program.help();
     return int(ExitCode::Usage);

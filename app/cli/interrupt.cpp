@@ -1,16 +1,27 @@
 #include "cli/interrupt.h"
 
+#include <atomic>
+#include <chrono>
 #include <csignal>
 
 namespace laneway {
 namespace {
 
-volatile std::sig_atomic_t interrupted = 0;
+using Clock = std::chrono::steady_clock;
+
+/// `timeout` sends its signal twice in a row, which is not someone insisting.
+constexpr std::chrono::milliseconds echoTime(500);
+
+std::atomic<Clock::time_point> firstInterrupt;
 
 void noteInterrupt(int signal)
 {
-    interrupted = 1;
-    std::signal(signal, SIG_DFL);
+    if (!wasInterrupted()) {
+        firstInterrupt = Clock::now();
+    } else if (Clock::now() - firstInterrupt.load() > echoTime) {
+        std::signal(signal, SIG_DFL);
+        std::raise(signal);
+    }
 }
 
 } // namespace
@@ -23,7 +34,7 @@ void catchInterrupts()
 
 bool wasInterrupted()
 {
-    return interrupted != 0;
+    return firstInterrupt.load() != Clock::time_point();
 }
 
 } // namespace laneway

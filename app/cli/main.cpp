@@ -4,8 +4,9 @@
 
 int main(int argc, char **argv)
 {
-    // Qt's own event dispatcher costs less for each socket than GLib's.
-    qputenv("QT_NO_GLIB", "1");
-    const QCoreApplication application(argc, argv);
+    // Qt must not take options of its own, nor complain of the locale: all text here is UTF-8.
+    int qtArgumentCount = 1;
+    qputenv("LC_ALL", "C.UTF-8");
+    const QCoreApplication application(qtArgumentCount, argv);
     return laneway::runCommandLine(argc, argv);
 }

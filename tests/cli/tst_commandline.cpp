@@ -45,7 +45,7 @@ private slots:
         for (const char *arguments : {"--help", "bench --help"}) {
             Lanectl help(arguments, {});
             QCOMPARE(help.finish(), 0);
-            QVERIFY(help.output.contains("Examples:\n  lanectl bench"));
+            QVERIFY(help.output.contains("Examples:\n  lanectl "));
         }
     }
 

@@ -2,82 +2,99 @@
 #include "cli/bench/brokertarget.h"
 #include "cli/bench/report.h"
 #include "cli/bench/workload.h"
-#include "cli/command.h"
+#include "cli/contexts.h"
 #include "cli/interrupt.h"
+#include "cli/invocation.h"
 
-#include <CLI/CLI.hpp>
+#include <QThread>
 
-#include <iostream>
+#include <climits>
 
-namespace laneway {
+namespace laneway::cli {
 namespace {
 
 using namespace bench;
 
-constexpr const char *footer = R"(Shapes, each with 256-byte payloads, dedup, leases and batch acks:
+constexpr const char *notes = R"(Shapes, each with 256-byte payloads, dedup, leases and batch acks:
   dense    200 partitions, 100 messages a push, 8 producers, 16 consumers
   sparse   1,000 partitions, 1 message a push, 40 producers, 40 consumers, backlog of 200
   paced    200 single messages a second to 8 waiting consumers, for latency
 
 The run makes a queue of its own and deletes it afterwards. It exits with 2 if a message
-was lost, repeated, damaged or delivered out of order.
+was lost, repeated, damaged or delivered out of order.)";
 
-Examples:
-  lanectl bench
-  lanectl bench sparse --partitions 100000 --seconds 60
-  lanectl --server http://10.0.0.5:6632 bench paced --rate 1000 -o json)";
+constexpr const char *examples = R"(lanectl bench
+lanectl bench sparse --partitions 100000 --seconds 60
+lanectl --server http://10.0.0.5:6632 bench paced --rate 1000 -o json)";
 
-struct BenchOptions {
-    std::string shapeName = "dense";
-    /// Holds only the numbers that were given.
-    Shape overrides;
-    std::vector<std::pair<const CLI::Option *, int Shape::*>> numbers;
-    Timing timing;
-    ServerProcesses processes;
-};
-
-Result<Shape> chosenShape(const BenchOptions &options)
+int smallNumber(const Invocation &call, const std::string &key)
 {
-    Result<Shape> shape = standardShape(options.shapeName);
-    if (!shape)
-        return shape;
-    for (const auto &[option, member] : options.numbers) {
-        if (option->count() > 0)
-            (*shape).*member = options.overrides.*member;
+    return int(std::min<std::int64_t>(call.integer(key), INT_MAX));
+}
+
+Shape chosenShape(const Invocation &call)
+{
+    Shape shape = orStop(standardShape(call.text("shape")));
+    for (const ShapeNumber &number : shapeNumbers) {
+        if (call.has(number.option))
+            shape.*number.member = smallNumber(call, number.option);
     }
-    if (const Result<> valid = validate(*shape); !valid)
-        return valid.error();
+    orStop(validate(shape));
     return shape;
 }
 
-ExitCode runBench(const BenchOptions &options, const GlobalOptions &global)
+std::optional<int> chosenProcess(const Invocation &call, const std::string &key)
 {
-    const Result<Endpoint> endpoint = Endpoint::parse(global.server, global.token);
-    if (!endpoint)
-        return reportFailure(ExitCode::Usage, endpoint.error().message);
-    const Result<Shape> shape = chosenShape(options);
-    if (!shape)
-        return reportFailure(ExitCode::Usage, shape.error().message);
-    if (const Result<> valid = validate(options.timing); !valid)
-        return reportFailure(ExitCode::Usage, valid.error().message);
-    for (const auto &pid : {options.processes.broker, options.processes.database}) {
-        if (pid && !cpuSeconds(*pid))
-            return reportFailure(ExitCode::Usage, "there is no process " + std::to_string(*pid));
-    }
+    if (!call.has(key))
+        return std::nullopt;
+    if (!cpuSeconds(smallNumber(call, key)))
+        throw Stop{ExitCode::Usage, "there is no process " + call.text(key)};
+    return smallNumber(call, key);
+}
+
+/// Runs `work` under Qt's own event dispatcher, which costs less for each socket than GLib's. The
+/// main thread keeps GLib's for the keychain.
+void withoutGlib(const std::function<void()> &work)
+{
+    qputenv("QT_NO_GLIB", "1");
+    const std::unique_ptr<QThread> thread(QThread::create(work));
+    thread->start();
+    thread->wait();
+}
+
+ExitCode runBench(Invocation &call)
+{
+    const Shape shape = chosenShape(call);
+    const Timing timing{call.number("warm-up"), call.number("seconds"),
+                        call.number("drain-timeout")};
+    orStop(validate(timing));
+    const ServerProcesses processes{.broker = chosenProcess(call, "broker-pid"),
+                                    .database = chosenProcess(call, "database-pid")};
+    const Context context = chosenContext(call);
+    if (context.profile.isProduction && !call.flag("yes"))
+        throw Stop{ExitCode::Usage, context.name() + " is a production cell; add --yes to load it"};
+    const CellAddress address = addressOf(context, call);
+    const Endpoint endpoint =
+        orStop(Endpoint::parse(address.urls.value(0).toStdString(), address.token.toStdString()));
 
     catchInterrupts();
-    BrokerTarget target(*endpoint, options.processes);
-    const ProgressHandler onProgress = global.isQuiet ? ProgressHandler() : printProgress;
-    const Result<Measurement> measurement =
-        runToEnd(runWorkload(target, *shape, options.timing, onProgress));
-    const ExitCode failure = wasInterrupted()           ? ExitCode::Interrupted
-                             : target.wasDeniedAccess() ? ExitCode::AccessDenied
-                                                        : ExitCode::Failure;
+    const ProgressHandler onProgress = call.flag("quiet") ? ProgressHandler() : printProgress;
+    Result<Measurement> measurement = Error{};
+    ExitCode failure = ExitCode::Failure;
+    withoutGlib([&] {
+        BrokerTarget target(endpoint, processes);
+        measurement = runToEnd(runWorkload(target, shape, timing, onProgress));
+        failure = wasInterrupted()           ? ExitCode::Interrupted
+                  : target.wasDeniedAccess() ? ExitCode::AccessDenied
+                                             : ExitCode::Failure;
+    });
     if (!measurement)
         return reportFailure(failure, measurement.error().message);
 
-    const auto format = global.output == OutputFormat::Json ? reportAsJson : reportAsTable;
-    std::cout << format(*shape, *measurement);
+    if (call.output().isForPeople())
+        print(reportAsTable(shape, *measurement));
+    else
+        call.output().show(Document::of(reportAsJson(shape, *measurement)));
     ExitCode code = ExitCode::Success;
     if (measurement->closeError)
         code = reportFailure(failure, measurement->closeError->message);
@@ -90,35 +107,25 @@ ExitCode runBench(const BenchOptions &options, const GlobalOptions &global)
 
 } // namespace
 
-Command addBenchCommand(CLI::App &program)
+void addBenchCommand(Commands &commands)
 {
-    const auto options = std::make_shared<BenchOptions>();
-    CLI::App *parser = program.add_subcommand(
-        "bench", "Measure a broker's rate and latency, and verify what it delivers");
-    parser->footer(footer);
-
-    parser->add_option("shape,--shape", options->shapeName, "dense (default), sparse or paced");
-    parser->add_option("--seconds", options->timing.seconds, "Time to measure for")
-        ->capture_default_str();
-    parser->add_option("--warm-up", options->timing.warmUpSeconds, "Seconds before measuring")
-        ->capture_default_str();
-    parser
-        ->add_option("--drain-timeout", options->timing.drainTimeoutSeconds,
-                     "Seconds without a delivery after which the rest count as lost")
-        ->capture_default_str();
-    for (const ShapeNumber &number : shapeNumbers) {
-        const CLI::Option *option = parser->add_option(
-            std::string("--") + number.option, options->overrides.*number.member, number.meaning);
-        options->numbers.emplace_back(option, number.member);
-    }
-    parser->add_option_function<int>(
-        "--broker-pid", [options](int pid) { options->processes.broker = pid; },
-        "The broker's process (default: the owner of the server's port)");
-    parser->add_option_function<int>(
-        "--database-pid", [options](int pid) { options->processes.database = pid; },
-        "PostgreSQL's main process (default: the one the broker uses)");
-
-    return {parser, [options](const GlobalOptions &global) { return runBench(*options, global); }};
+    const Timing usual;
+    const auto seconds = [](double count) { return QByteArray::number(count).toStdString(); };
+    Options options{
+        {"[SHAPE]", Kind::Text, "dense, sparse or paced", "", "dense"},
+        {"--shape", Kind::Text, "The same as SHAPE"},
+        {"--seconds", Kind::Number, "Time to measure for", "", seconds(usual.seconds)},
+        {"--warm-up", Kind::Number, "Seconds before measuring", "", seconds(usual.warmUpSeconds)},
+        {"--drain-timeout", Kind::Number,
+         "Seconds without a delivery after which the rest count as lost", "",
+         seconds(usual.drainTimeoutSeconds)},
+        {"--broker-pid", Kind::Integer, "The broker's process (default the owner of its port)"},
+        {"--database-pid", Kind::Integer, "PostgreSQL's main process (default the broker's)"},
+        {"-y,--yes", Kind::Flag, "Go ahead even on a production cell"}};
+    for (const ShapeNumber &number : shapeNumbers)
+        options.push_back({std::string("--") + number.option, Kind::Integer, number.meaning});
+    commands.push_back({"bench", "Measure a broker's rate and latency, and verify what it delivers",
+                        options, examples, runBench, notes});
 }
 
-} // namespace laneway
+} // namespace laneway::cli
