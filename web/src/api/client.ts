@@ -11,7 +11,7 @@ export class ApiError extends Error {
     readonly status: number,
     readonly problem: Partial<Problem>,
   ) {
-    super(problem.error);
+    super(problem.detail ?? problem.error);
   }
 
   /** Whether the same request may well succeed later. */
