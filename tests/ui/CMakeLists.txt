@@ -15,3 +15,5 @@ laneway_tests(ui
     LIBRARIES laneway_testsupport laneway_uidriver Qt6::DBus Qt6::Network)
 target_compile_definitions(test_ui PRIVATE LANEWAY_PATH="$<TARGET_FILE:laneway>")
 add_dependencies(test_ui laneway)
+
+add_subdirectory(bench)
