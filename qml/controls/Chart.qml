@@ -11,7 +11,7 @@ Card {
 
     // A Resource of `history`.
     property Resource history
-    // Each has the `series` to draw, a `label`, and perhaps a `tone`.
+    // Each has the `series` to draw, a `label`, and perhaps a `tone` and `dashed`.
     property var lines: []
     // "number", "rate", "bytes" or "duration".
     property string unit: "number"
@@ -71,16 +71,17 @@ Card {
     }
 
     // The chart's series come in pairs, a shade and a line, one for each unbroken run of known values.
-    function drawRun(pair: int, color: color, xs: var, ys: var) {
+    function drawRun(pair: int, look: var, xs: var, ys: var) {
         if (2 * pair >= view.count) {
             view.createSeries(ChartView.SeriesTypeArea, "", xAxis, yAxis)
             view.createSeries(ChartView.SeriesTypeLine, "", xAxis, yAxis)
         }
         const shade = view.series(2 * pair) as AreaSeries
         const line = view.series(2 * pair + 1) as LineSeries
-        shade.color = Theme.faint(color, lines.length > 1 ? 0.05 : 0.1)
+        shade.color = Theme.faint(colorOf(look), look?.dashed ? 0 : 0.1)
         shade.borderColor = "transparent"
-        line.color = color
+        line.color = colorOf(look)
+        line.style = look?.dashed ? Qt.DashLine : Qt.SolidLine
         line.width = 1.5
         line.capStyle = Qt.FlatCap
         Native.plot(shade.upperSeries, xs, ys)
@@ -96,14 +97,14 @@ Card {
                 const xs = times.slice(begin, end).map(time => (time - start) / span)
                 const ys = series.slice(begin, end).map(value => value / ceiling)
                 if (xs.length === 1)
-                    drawRun(pairs++, colorOf(lines[number]), [xs[0] - 0.005, xs[0]], [ys[0], ys[0]])
+                    drawRun(pairs++, lines[number], [xs[0] - 0.005, xs[0]], [ys[0], ys[0]])
                 else if (xs.length > 1)
-                    drawRun(pairs++, colorOf(lines[number]), xs, ys)
+                    drawRun(pairs++, lines[number], xs, ys)
                 begin = end
             }
         })
         for (; 2 * pairs < view.count; ++pairs)
-            drawRun(pairs, "transparent", [], [])
+            drawRun(pairs, null, [], [])
     }
 
     Layout.preferredWidth: 100
@@ -119,11 +120,13 @@ Card {
         Repeater {
             model: root.lines
 
-            Status {
+            Label {
                 required property var modelData
 
-                label: modelData.label
+                text: (modelData.dashed ? "- - " : "— ") + modelData.label
                 tone: modelData.tone ?? "info"
+                small: true
+                Accessible.name: modelData.label
             }
         }
     }

@@ -15,7 +15,7 @@ ColumnLayout {
     property var shown: []
     property int plotHeight: 96
     readonly property var kinds: ({
-        rates: { title: qsTr("Messages a second"), unit: "rate", lines: [{ series: "pushed", label: qsTr("In") }, { series: "consumed", label: qsTr("Out"), tone: "ok" }] },
+        rates: { title: qsTr("Messages a second"), unit: "rate", lines: [{ series: "pushed", label: qsTr("In") }, { series: "consumed", label: qsTr("Out"), tone: "muted", dashed: true }] },
         lag: { title: qsTr("Lag"), unit: "number", lines: [{ series: "lag", label: qsTr("Lag") }] },
         deadLetters: { title: qsTr("Dead letters"), unit: "number", lines: [{ series: "deadLetters", label: qsTr("Dead letters"), tone: "critical" }] },
         bytes: { title: qsTr("Stored"), unit: "bytes", lines: [{ series: "bytes", label: qsTr("Stored") }] }

@@ -51,9 +51,11 @@ ColumnLayout {
             text: qsTr("Dead-letter the head…")
             request: root.aimed("deadLetterHead")
         }
+        // In a crash loop the lease comes and goes, and nothing may move with it.
         ActionButton {
-            visible: !!root.lease
+            visible: !root.cursor?.held
             text: qsTr("Release the lease…")
+            whyNot: Session.whyNot || (root.lease ? "" : qsTr("No worker holds a lease now."))
             request: ({ action: "releaseLease", leaseId: root.lease?.leaseId })
         }
         ActionButton {
@@ -83,7 +85,7 @@ ColumnLayout {
         value: Format.number(root.cursor?.failures)
     }
     Fact {
-        visible: !!root.cursor?.notBefore
+        visible: root.cursor?.failures > 0 || !!root.cursor?.notBefore
         label: qsTr("Next try")
         value: Format.ago(root.cursor?.notBefore)
     }
@@ -93,9 +95,8 @@ ColumnLayout {
         mono: !!root.lease
     }
     Fact {
-        visible: !!root.lease
         label: qsTr("Lease ends")
-        value: Format.ago(root.lease?.expiresAt)
+        value: root.lease && Format.secondsSince(root.lease.expiresAt) > -1 ? qsTr("now") : Format.ago(root.lease?.expiresAt)
     }
     Buttons {
         Layout.topMargin: 4
@@ -134,6 +135,6 @@ ColumnLayout {
     PayloadView {
         visible: !!head.data
         text: head.data?.payload ?? ""
-        maxLines: 12
+        maxLines: Math.max(12, (root.Window.height - 520) / lineHeight)
     }
 }

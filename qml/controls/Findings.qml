@@ -127,7 +127,7 @@ Card {
                                     x: heading.width + 8
                                     height: parent.height
                                     text: entry.finding.snoozedUntil ? qsTr("snoozed until %1").arg(Format.time(entry.finding.snoozedUntil))
-                                        : entry.finding.since ? Format.ago(entry.finding.since) : ""
+                                        : entry.finding.since ? qsTr("began %1").arg(Format.ago(entry.finding.since)) : ""
                                     tone: "muted"
                                     small: true
                                 }
@@ -147,6 +147,12 @@ Card {
                             visible: !!entry.finding.fix
                             text: (entry.finding.fix?.label ?? "") + "…"
                             request: entry.finding.fix?.request
+                        }
+                        Button {
+                            visible: !entry.finding.fix
+                            focusPolicy: Qt.NoFocus
+                            text: qsTr("Look into it")
+                            onClicked: entry.clicked()
                         }
                         ActionButton {
                             kind: "quiet"

@@ -32,14 +32,14 @@ DataTable {
 
     TableColumn {
         title: qsTr("Group")
-        width: 120
+        width: 100
         stretch: 1
         sort: "name"
         text: row => Format.group(row.group)
     }
     TableColumn {
         title: qsTr("Queue")
-        width: 120
+        width: 100
         stretch: 1
         enabled: !root.queue
         text: row => row.queue

@@ -34,13 +34,14 @@ DataTable {
     }
     TableColumn {
         title: qsTr("Group")
+        width: 84
         optional: 2
         stretch: 1
         text: row => Format.group(row.group)
     }
     TableColumn {
         title: qsTr("Queue")
-        optional: 4
+        optional: 5
         stretch: 1
         enabled: !root.filter.queue
         text: row => row.queue
@@ -48,7 +49,7 @@ DataTable {
     }
     TableColumn {
         title: qsTr("Holder")
-        width: 110
+        width: 84
         optional: 1
         stretch: 1
         mono: true
@@ -56,7 +57,8 @@ DataTable {
     }
     TableColumn {
         title: qsTr("Offsets")
-        width: 110
+        width: 70
+        stretch: 1
         optional: 6
         numeric: true
         text: row => Format.number(row.fromOffset) + (row.toOffset > row.fromOffset ? "–" + Format.number(row.toOffset) : "")
@@ -64,22 +66,22 @@ DataTable {
     TableColumn {
         title: qsTr("Deliveries")
         width: 64
-        optional: 5
+        optional: 4
         numeric: true
         text: row => Format.number(row.deliveries)
         tone: row => row.deliveries > 1 ? "warning" : ""
     }
     TableColumn {
-        title: qsTr("Age")
-        width: 52
+        title: qsTr("Started")
+        width: 68
         optional: 3
         numeric: true
         sort: "startedAt"
-        text: row => row.startedAt ? Format.duration(Format.secondsSince(row.startedAt)) : Format.unknown
+        text: row => Format.ago(row.startedAt)
     }
     TableColumn {
         title: qsTr("Time left")
-        width: 70
+        width: 64
         numeric: true
         sort: "expiresAt"
         text: row => Format.secondsSince(row.expiresAt) < 0 ? Format.duration(-Format.secondsSince(row.expiresAt)) : qsTr("ended")

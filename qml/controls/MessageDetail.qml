@@ -78,7 +78,7 @@ ColumnLayout {
         PayloadView {
             Layout.topMargin: 4
             text: root.message?.payload ?? ""
-            maxLines: 14
+            maxLines: Math.max(12, (root.Window.height - 440) / lineHeight)
         }
         Buttons {
             id: buttonRow

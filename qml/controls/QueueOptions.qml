@@ -55,6 +55,7 @@ RowLayout {
                             readonly property bool changed: Format.setting(value) !== Format.setting(modelData.default)
 
                             label: modelData.label
+                            name: modelData.name
                             help: modelData.help
 
                             Label {
@@ -63,7 +64,7 @@ RowLayout {
                                 text: setting.modelData.kind === "choice" ? Format.words(setting.value) : Format.quantity(setting.value, setting.modelData.unit)
                                 tone: setting.changed ? "" : "muted"
                                 strong: setting.changed
-                                tip: qsTr("%1: the default is %2").arg(setting.modelData.name).arg(Format.setting(setting.modelData.default))
+                                tip: qsTr("The default is %1").arg(Format.setting(setting.modelData.default))
                             }
                         }
                     }

@@ -8,6 +8,8 @@ RowLayout {
 
     property string label
     property string help
+    // What the API calls it.
+    property string name
 
     Layout.fillHeight: false
     objectName: "setting:" + label
@@ -16,7 +18,15 @@ RowLayout {
     ColumnLayout {
         spacing: 2
 
-        Paragraph { text: root.label }
+        RowLayout {
+            Label { text: root.label }
+            Label {
+                Layout.fillWidth: true
+                text: root.name
+                tone: "muted"
+                mono: true
+            }
+        }
         Paragraph {
             text: root.help
             tone: "muted"

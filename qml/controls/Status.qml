@@ -9,8 +9,9 @@ Item {
     property string label: of?.label ?? ""
     property string detail: of?.detail ?? ""
     property string tone: of?.tone ?? "muted"
+    readonly property int gap: 14
 
-    implicitWidth: Math.ceil(14 + (label.trim() ? name.implicitWidth + (detail ? 6 : 0) : 0) + rest.implicitWidth)
+    implicitWidth: Math.ceil(14 + (label.trim() ? name.implicitWidth + (detail ? gap : 0) : 0) + rest.implicitWidth)
     implicitHeight: name.implicitHeight
 
     Rectangle {
@@ -28,13 +29,25 @@ Item {
         height: root.height
         text: root.label
         tone: root.tone
+        tip: root.detail && !rest.visible ? Format.oneLine(root.detail) : truncated ? text : ""
+    }
+    Label {
+        x: name.x + name.width
+        width: root.gap
+        height: root.height
+        visible: rest.visible && name.text.trim() !== "" && root.detail !== ""
+        text: "·"
+        tone: "muted"
+        horizontalAlignment: Text.AlignHCenter
+        Accessible.ignored: true
     }
     Label {
         id: rest
-        x: name.x + (name.text.trim() ? name.width + 6 : 0)
+        x: name.x + (name.text.trim() ? name.width + root.gap : 0)
         width: Math.max(0, root.width - x)
         height: root.height
-        visible: width > 24 || width >= implicitWidth
+        // A stump says nothing, so the label's tooltip takes its place.
+        visible: width > 110 || width >= implicitWidth
         text: Format.oneLine(root.detail)
         tone: "muted"
     }

@@ -102,7 +102,7 @@ Page {
             label: qsTr("Oldest unread")
             value: root.detail?.lag === 0 ? qsTr("None") : Format.duration(root.detail?.lagSeconds)
             note: root.detail?.deletedUnread ? qsTr("%1 deleted unread").arg(Format.number(root.detail.deletedUnread))
-                : !root.detail?.lag ? ""
+                : !root.detail?.lag || !Format.isKnown(root.detail.trend) ? ""
                 : root.detail.verdict.tone === "ok" && !Format.isKnown(root.detail.drainSeconds) ? ""
                 : !Format.isKnown(root.detail.drainSeconds) && Format.isKnown(root.detail.retentionInSeconds) ? qsTr("deleted in %1").arg(Format.duration(root.detail.retentionInSeconds))
                 : Format.isKnown(root.detail.drainSeconds) ? qsTr("drains in %1").arg(Format.duration(root.detail.drainSeconds)) : qsTr("not draining")

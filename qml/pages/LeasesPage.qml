@@ -1,5 +1,4 @@
 import QtQuick
-import QtQuick.Layouts
 import "../controls"
 
 Page {
@@ -9,18 +8,15 @@ Page {
     subtitle: qsTr("that workers hold now")
     feed: table.list
 
-    RowLayout {
-        Layout.fillHeight: false
-        spacing: 8
-
+    Filters {
         NameFilter { value: root.params.queue ?? "" }
         NameFilter {
             kind: "group"
             queue: root.params.queue ?? ""
             value: root.params.group ?? ""
         }
-        FilterChip {
-            label: qsTr("Partition")
+        TextFilter {
+            placeholderText: qsTr("Partition: any")
             parameter: "partition"
             value: root.params.partition ?? ""
         }

@@ -109,27 +109,32 @@ Page {
         interval: 1000
     }
 
-    Buttons {
-        visible: root.detail?.elsewhere.length > 0
-        objectName: "elsewhere"
-        spacing: 10
+    RowLayout {
+        Layout.fillHeight: false
+        spacing: Theme.gap
 
-        Label {
-            text: qsTr("Also in")
-            tone: "muted"
-        }
-        Repeater {
-            model: root.detail?.elsewhere.length ?? 0
+        Buttons {
+            objectName: "elsewhere"
+            spacing: 10
 
-            Link {
-                required property int index
-                readonly property var other: root.detail?.elsewhere[index] ?? {}
+            Label {
+                text: root.detail?.elsewhere.length > 0 ? qsTr("Also in") : qsTr("In no other queue")
+                tone: "muted"
+            }
+            Repeater {
+                model: root.detail?.elsewhere.length ?? 0
 
-                width: Math.min(implicitWidth, 320)
-                text: other.queue + " (" + Format.number(other.messages) + ")"
-                place: Navigator.placeOf("/partition", { queue: other.queue, partition: root.partition })
+                Link {
+                    required property int index
+                    readonly property var other: root.detail?.elsewhere[index] ?? {}
+
+                    width: Math.min(implicitWidth, 220)
+                    text: other.queue + " (" + Format.number(other.messages) + ")"
+                    place: Navigator.placeOf("/partition", { queue: other.queue, partition: root.partition })
+                }
             }
         }
+        StripLegend { Layout.alignment: Qt.AlignBottom }
     }
 
     DataTable {
@@ -153,13 +158,13 @@ Page {
 
         TableColumn {
             title: qsTr("Group")
-            width: 96
+            width: 84
             stretch: 0.5
             text: row => Format.group(row.group)
         }
         TableColumn {
             title: Session.canWrite ? qsTr("Drag a cursor to seek") : qsTr("Consumed · leased · waiting")
-            width: 150
+            width: 130
             stretch: 4
 
             cell: TableCell {
@@ -182,7 +187,7 @@ Page {
         }
         TableColumn {
             title: qsTr("Lag")
-            width: 60
+            width: 52
             optional: 1
             numeric: true
             text: row => Format.number(row.lag)
@@ -191,8 +196,8 @@ Page {
         StatusColumn {
             title: qsTr("Why")
             member: "why"
-            width: 150
-            stretch: 3
+            width: 210
+            stretch: 2
         }
     }
 

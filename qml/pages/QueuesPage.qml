@@ -8,16 +8,11 @@ Page {
     id: root
 
     readonly property bool filtered: !!(params.q || params.namespace || params.task)
-    // Every queue, if one page holds them all. Only then can the console order them itself.
-    readonly property var all: queues.reply && queues.complete && queues.count <= queues.pageSize
-        ? Array.from({ length: queues.count }, (unused, index) => queues.rowAt(index)) : null
-    readonly property bool hasNamespaces: !all || all.some(row => row.namespace || row.task)
-    readonly property bool grouped: !!all && hasNamespaces && !params.sort
+    readonly property bool grouped: queues.sort === "namespace"
 
-    function groupedRows(): var {
-        const by = (a, b, member) => !a[member] - !b[member] || (a[member] ?? "").localeCompare(b[member] ?? "")
-        return all.slice().sort((a, b) => by(a, b, "namespace") || by(a, b, "task") || by(a, b, "queue"))
-            .map((row, index, rows) => Object.assign({ continues: index > 0 && rows[index - 1].namespace === row.namespace }, row))
+    // Whether the row above has already named this row's namespace.
+    function continues(row: var): bool {
+        return grouped && !!queues.reply && queues.rowAt(queues.indexOf(row.queue) - 1)?.namespace === row.namespace
     }
 
     title: qsTr("Queues")
@@ -41,23 +36,14 @@ Page {
         keys: ["queue"]
         restless: true
         query: ({ q: root.params.q, namespace: root.params.namespace, task: root.params.task })
-        sort: root.params.sort ?? "name"
+        sort: root.params.sort ?? "namespace"
         order: root.params.order ?? ""
-        pageSize: 200
-    }
-    PagedList {
-        id: byNamespace
-        keys: ["queue"]
-        items: root.grouped && root.all ? root.groupedRows() : []
     }
 
-    RowLayout {
-        Layout.fillHeight: false
-        spacing: 8
-
+    Filters {
         SearchField {
             Layout.fillWidth: true
-            placeholderText: qsTr("Filter by name")
+            placeholderText: qsTr("Search queues")
             value: root.params.q ?? ""
             onCommitted: q => Navigator.amend({ q })
         }
@@ -71,17 +57,11 @@ Page {
             parameter: "task"
             value: root.params.task ?? ""
         }
-        Button {
-            visible: !!root.all && root.hasNamespaces
-            text: qsTr("Group by namespace")
-            checked: root.grouped
-            onClicked: Navigator.amend({ sort: root.grouped ? "name" : "", order: "" })
-        }
     }
 
     DataTable {
         name: "queues"
-        list: root.grouped ? byNamespace : queues
+        list: queues
         sortsPlace: true
         emptyIcon: "queues"
         emptyTitle: root.filtered ? qsTr("No queue matches") : qsTr("No queues yet")
@@ -91,10 +71,10 @@ Page {
 
         TableColumn {
             title: qsTr("Namespace")
-            width: 76
-            stretch: 0.2
-            optional: root.grouped ? 1 : 6
-            enabled: root.hasNamespaces
+            width: 88
+            stretch: 0.4
+            optional: root.grouped ? 1 : 7
+            sort: "namespace"
 
             cell: TableCell {
                 id: namespaceCell
@@ -102,7 +82,7 @@ Page {
                 Link {
                     anchors.verticalCenter: parent.verticalCenter
                     width: Math.min(implicitWidth, parent.width)
-                    visible: !namespaceCell.row.continues
+                    visible: !root.continues(namespaceCell.row)
                     text: namespaceCell.row.namespace ?? ""
                     tone: root.grouped ? "" : "muted"
                     strong: root.grouped
@@ -114,9 +94,8 @@ Page {
         TableColumn {
             title: qsTr("Task")
             width: 60
-            stretch: 0.1
-            optional: root.grouped ? 2 : 7
-            enabled: root.hasNamespaces
+            stretch: 0.3
+            optional: root.grouped ? 2 : 8
 
             cell: TableCell {
                 id: taskCell
@@ -145,6 +124,13 @@ Page {
             numeric: true
             sort: "partitions"
             text: row => Format.number(row.partitions)
+        }
+        TableColumn {
+            title: qsTr("Groups")
+            width: 48
+            optional: 6
+            numeric: true
+            text: row => Format.number(row.groups)
         }
         TableColumn {
             title: qsTr("Messages")
@@ -189,6 +175,8 @@ Page {
         StatusColumn {
             title: qsTr("State")
             member: "verdict"
+            width: 140
+            stretch: 0.3
         }
     }
 }

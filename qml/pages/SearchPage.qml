@@ -23,7 +23,13 @@ Page {
         name: "results"
         emptyIcon: "search"
         emptyTitle: root.text ? qsTr("Nothing has that name or id") : qsTr("Type a name or an id")
-        emptyText: qsTr("To look inside payloads, choose a queue under Messages.")
+        emptyText: qsTr("An id must be typed in full. Payloads are searched one queue at a time.")
+        emptyContent: Button {
+            Layout.alignment: Qt.AlignHCenter
+            visible: root.text !== ""
+            text: qsTr("Search payloads for it")
+            onClicked: Navigator.open("/messages", { q: root.text })
+        }
         onActivated: row => Navigator.go(row.place)
 
         list: PagedList {

@@ -143,8 +143,15 @@ Panel {
         Buttons {
             Layout.topMargin: 4
 
-            Button {
+            ActionButton {
+                id: rest
+                visible: !!Actions.entries.sample && !progress.running
                 kind: "primary"
+                text: qsTr("Redrive the rest…")
+                request: Object.assign({}, Actions.request, Actions.entries, { sample: undefined })
+            }
+            Button {
+                kind: rest.visible ? "normal" : "primary"
                 text: qsTr("Close")
                 objectName: "closeReceipt"
                 onClicked: Actions.close()
