@@ -1,6 +1,7 @@
 #include "engine/core.h"
 
 #include "engine/mint.h"
+#include "store/pooler.h"
 #include "store/schema.h"
 
 #include <QLoggingCategory>
@@ -55,6 +56,8 @@ QCoro::Task<Result<>> Core::join()
 {
     Connection connection(context.database);
     Result<> step = co_await connection.open();
+    if (step)
+        step = co_await checkSessionsAreOwn(connection, context.database, context.brokerId);
     if (step)
         step = co_await prepareSchema(connection, context.database.applySchema);
     if (!step)

@@ -1,6 +1,6 @@
 laneway_library(store
-    SOURCES commit.cpp connection.cpp journal.cpp pool.cpp rows.cpp schema.cpp segment.cpp
-            statement.cpp
+    SOURCES commit.cpp connection.cpp journal.cpp pool.cpp pooler.cpp rows.cpp schema.cpp
+            segment.cpp statement.cpp
     USES model
     PUBLIC Qt6::Core QCoro6::Coro
     PRIVATE PkgConfig::libpq PkgConfig::zstd)
