@@ -1,5 +1,7 @@
 #include "server/logging.h"
 
+#include "model/jsonwriter.h"
+
 #include <QDateTime>
 #include <QLoggingCategory>
 
@@ -29,6 +31,17 @@ const char *levelName(QtMsgType type)
 void writeMessage(QtMsgType type, const QMessageLogContext &context, const QString &message)
 {
     std::fprintf(stderr, "%s\n", qUtf8Printable(logLine(type, context.category, message)));
+}
+
+void writeJson(QtMsgType type, const QMessageLogContext &context, const QString &message)
+{
+    JsonWriter json;
+    json.beginObject()
+        .field("time", QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs).toStdString())
+        .field("level", levelName(type))
+        .field("category", context.category ? context.category : "default")
+        .field("message", message.toStdString());
+    std::fprintf(stderr, "%s\n", json.endObject().take().c_str());
 }
 
 } // namespace
@@ -66,10 +79,10 @@ Result<std::string> logRulesFor(const std::string &levels)
     return general + particular;
 }
 
-void startLogging(const std::string &rules)
+void startLogging(const std::string &rules, bool isJson)
 {
     QLoggingCategory::setFilterRules(QString::fromStdString(rules));
-    qInstallMessageHandler(writeMessage);
+    qInstallMessageHandler(isJson ? writeJson : writeMessage);
 }
 
 } // namespace laneway

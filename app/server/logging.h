@@ -15,7 +15,7 @@ Result<std::string> logRulesFor(const std::string &levels);
 /// A message after the time, its level and its category.
 [[nodiscard]] QString logLine(QtMsgType type, const char *category, const QString &message);
 
-/// Sends Qt's messages to standard error, each as a logLine().
-void startLogging(const std::string &rules);
+/// Sends Qt's messages to standard error, each as a logLine() or as a JSON object.
+void startLogging(const std::string &rules, bool isJson = false);
 
 } // namespace laneway

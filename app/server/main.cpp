@@ -53,7 +53,7 @@ int main(int argc, char **argv)
     const StopSignals stopSignals(stop);
 
     const QCoreApplication application(argc, argv);
-    startLogging(settings->logRules);
+    startLogging(settings->logRules, settings->logsJson);
     for (const std::string &notice : settings->notices)
         qCWarning(logServer, "%s", notice.c_str());
     const Result<> ran = hostBroker(*settings, stop, printBanner);

@@ -40,6 +40,7 @@ struct Settings {
 
     /// For QLoggingCategory::setFilterRules().
     std::string logRules;
+    bool logsJson = false;
     /// Something to tell the user about each setting that was accepted but does nothing.
     std::vector<std::string> notices;
     /// When not empty, the command line asked only for this text: the help or the version.

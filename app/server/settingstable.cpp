@@ -342,6 +342,8 @@ std::vector<Setting> settingsTable(Settings &settings)
          text(engine.name, "NAME", "", checkName), "This broker's name, if not the host's"},
         {"--log-level", {"LOG_LEVEL"},
          logLevel(settings.logRules), "debug, info, warn, error or off"},
+        {"--log-json", {"LANEWAY_LOG_JSON", "QUEEN_LOG_JSON"},
+         boolean(settings.logsJson), "Log one JSON object a line"},
     };
     // clang-format on
 }

@@ -101,6 +101,15 @@ private slots:
         exercise(broker);
     }
 
+    void logsJsonLines()
+    {
+        BrokerProcess broker;
+        QVERIFY(broker.start(
+            {{"DATABASE_URL", database.createDatabase()}, {"QUEEN_LOG_JSON", "true"}}));
+        VERIFY_FIELDS(Json::parse(broker.log().section('\n', 0, 0).toUtf8()), {"level", "info"},
+                      {"category", "laneway.schema"}, {"message", "Created the schema"});
+    }
+
     void worksThroughPgBouncerInSessionMode()
     {
         const Pooler pooler(database, "session");
