@@ -31,7 +31,7 @@ struct Core {
     Deduplicator deduplicator{context};
     Pusher pusher{context, catalog, committer, deduplicator, segments};
     AckPlanner planner{context, segments};
-    Acker acker{context, committer, planner, segments};
+    Acker acker{context, committer, planner};
     Movers movers{context, pusher};
     Transactor transactor{context, catalog, committer, deduplicator, planner};
 

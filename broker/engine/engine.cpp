@@ -120,15 +120,6 @@ QCoro::Task<Result<TransactionOutcome>> Engine::transact(Transaction transaction
     });
 }
 
-QCoro::Task<Result<bool>> Engine::passHeld(Uuid tenant, std::int64_t partitionId, std::string group,
-                                           bool keepsDeadLetter)
-{
-    const CursorAddress address{tenant, partitionId, std::move(group)};
-    return runOn(&d->home, [this, address, keepsDeadLetter] {
-        return d->core->acker.passHeld(address, keepsDeadLetter);
-    });
-}
-
 void Engine::expectDue(std::chrono::milliseconds delay)
 {
     QMetaObject::invokeMethod(&d->home, [this, delay] { d->core->movers.expectDue(delay); });

@@ -35,10 +35,6 @@ public:
     QCoro::Task<std::vector<Result<AckOutcome>>> ack(Uuid tenant, std::vector<AckSet> sets);
     QCoro::Task<Result<TransactionOutcome>> transact(Transaction transaction);
 
-    /// Ends a hold by moving the cursor past the message it stands at. False if it is not held.
-    QCoro::Task<Result<bool>> passHeld(Uuid tenant, std::int64_t partitionId, std::string group,
-                                       bool keepsDeadLetter);
-
     /// A timer or delayed message that was just committed is due after `delay`.
     void expectDue(std::chrono::milliseconds delay);
     /// Whether a queue takes a missing transaction id from the payload. Usually answered at once.

@@ -162,16 +162,14 @@ struct Transaction {
     std::vector<PartitionPush> pushes;
     std::vector<AckSet> ackSets;
     std::vector<Uuid> requiredLeases;
-    /// Keys of dead letters that must exist, and are deleted.
-    std::vector<std::int64_t> spentDeadLetters;
     std::optional<Riders> riders;
 };
 
 struct TransactionOutcome {
-    enum class Kind { Committed, Duplicate, AckRejected, LeaseLost, DeadLetterGone, RiderRefused };
+    enum class Kind { Committed, Duplicate, AckRejected, LeaseLost, RiderRefused };
 
     Kind kind = Kind::Committed;
-    /// The index of the push, ack set, lease or dead letter that rolled it back.
+    /// The index of the push, ack set or lease that rolled it back.
     std::size_t culprit = 0;
     /// One for each ack set when it committed. When one was rejected, that of `culprit` says why.
     std::vector<AckOutcome> acks;

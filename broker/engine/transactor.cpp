@@ -25,14 +25,9 @@ std::optional<TransactionOutcome> brokenGuard(const Transaction &transaction, co
     if (broken == outcome.guards.end())
         return std::nullopt;
     const Guard &guard = unit.guards[std::size_t(broken - outcome.guards.begin())];
-    const auto indexIn = [](const auto &all, const auto &one) {
-        return std::size_t(std::ranges::find(all, one) - all.begin());
-    };
-    if (guard.leaseId)
-        return TransactionOutcome{Kind::LeaseLost,
-                                  indexIn(transaction.requiredLeases, guard.leaseId)};
-    return TransactionOutcome{Kind::DeadLetterGone, indexIn(transaction.spentDeadLetters,
-                                                            guard.row.value_or(SpentRow()).id)};
+    const std::vector<Uuid> &leases = transaction.requiredLeases;
+    return TransactionOutcome{
+        Kind::LeaseLost, std::size_t(std::ranges::find(leases, guard.leaseId) - leases.begin())};
 }
 
 } // namespace
@@ -114,8 +109,6 @@ QCoro::Task<Transactor::Step> Transactor::tryOnce(Run &run)
             co_return opened.error();
     }
 
-    for (const std::int64_t id : transaction.spentDeadLetters)
-        run.unit.guards.push_back({.tenant = transaction.tenant, .row = SpentRow{.id = id}});
     run.unit.tenant = transaction.tenant;
     run.unit.riders = transaction.riders ? &*transaction.riders : nullptr;
     const Result<std::optional<UnitOutcome>> committed = co_await run.attempts.commit(run.unit);

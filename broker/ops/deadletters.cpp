@@ -5,9 +5,6 @@
 namespace laneway {
 namespace {
 
-/// Spending a record that laneway.audit_pending() made confirms it.
-constexpr SpentRow::Table pendingAudit{5};
-
 Error noDeadLetter()
 {
     return Error::notFound("Message not found");
@@ -110,7 +107,7 @@ QCoro::Task<Result<Replay>> retryDeadLetters(TenantAccess access, MessageAddress
         replay.groups.emplace_back(group.text());
     std::vector<PartitionPush> pushes{pushOf(replay, message->view())};
     std::vector<SpentRow> &spends = pushes.front().spends;
-    spends.push_back({pendingAudit, row["audit_id"].integer()});
+    spends.push_back({SpentRow::Table::Audit, row["audit_id"].integer()});
     for (const Field &id : row["ids"].elements())
         spends.push_back({SpentRow::Table::DeadLetters, id.integer()});
 

@@ -77,7 +77,8 @@ struct NewDeadLetter {
 
 /// A row that a message is being moved out of.
 struct SpentRow {
-    enum class Table { DeadLetters = 1, Timers, Inbox };
+    /// A pending audit record is confirmed instead of deleted.
+    enum class Table { DeadLetters = 1, Timers, Inbox, OperationItems, Audit, SpoolTickets };
 
     Table table = Table::DeadLetters;
     std::int64_t id = 0;

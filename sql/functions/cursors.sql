@@ -9,7 +9,7 @@ CREATE OR REPLACE FUNCTION laneway.read_cursor(
 ) RETURNS TABLE (
     queue_id bigint, group_id bigint, version bigint, next_offset bigint, lease_id uuid,
     lease_end bigint, lease_is_live boolean, failures int, delivery_counts bigint[], fenced boolean,
-    held boolean, was_overtaken boolean, is_backing_off boolean, last_error bytea, worker text,
+    held boolean, is_backing_off boolean, worker text,
     options text, header_filter text, read_at timestamptz, batch_hashes bytea, sift_end bigint
 ) LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 #variable_conflict use_column
@@ -22,7 +22,7 @@ BEGIN
         RETURN QUERY
         SELECT q.id, g.id, c.version, place.next, c.lease_id, c.lease_end,
                c.lease_expires_at > v_now, c.failures, c.delivery_counts, c.fenced, c.held,
-               c.next_offset < p.tail, c.not_before > v_now, c.last_error,
+               c.not_before > v_now,
                (SELECT l.worker FROM laneway.leases l WHERE l.id = c.lease_id),
                q.options::text, g.header_filter, v_now,
                (SELECT string_agg(substring(s.id_hashes

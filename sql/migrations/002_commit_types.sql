@@ -105,7 +105,7 @@ CREATE TYPE laneway.guard AS (
     unit int,
     tenant uuid,
     lease_id uuid,
-    -- 1 dead_letters, 2 timers, 3 inbox, 4 operation_items, 5 audit.
+    -- 1 dead_letters, 2 timers, 3 inbox, 4 operation_items, 5 audit, 6 spool_tickets.
     row_table int,
     row_id bigint
 );

@@ -37,37 +37,4 @@ QCoro::Task<Result<AckOutcome>> Acker::ack(Uuid tenant, AckSet set, bool isFirst
     }
 }
 
-QCoro::Task<Result<bool>> Acker::passHeld(CursorAddress address, bool keepsDeadLetter)
-{
-    for (Attempts attempts(m_context, m_committer);;) {
-        if (const Result<> turn = co_await attempts.next(); !turn)
-            co_return turn.error();
-        const Result<std::optional<StoredCursor>> found = co_await StoredCursor::read(
-            m_context.messagePool, address, StoredCursor::Purpose::Sift);
-        if (!found)
-            co_return found.error();
-        if (!*found || !(*found)->isHeld)
-            co_return false;
-
-        // If retention has taken the message meanwhile, the next one is not to blame.
-        const StoredCursor &stored = **found;
-        Unit unit;
-        unit.moves.push_back(
-            stored.moveTo({.next = stored.cursor.next + (stored.wasOvertaken ? 0 : 1)}));
-        if (keepsDeadLetter && !stored.wasOvertaken) {
-            const auto letter = co_await stored.deadLetterAt(
-                m_segments, stored.cursor.next, stored.lastError.value_or("Retries exhausted"));
-            if (!letter)
-                co_return letter.error();
-            if (*letter)
-                unit.deadLetters.push_back(**letter);
-        }
-        const Result<std::optional<UnitOutcome>> committed = co_await attempts.commit(unit);
-        if (!committed)
-            co_return committed.error();
-        if (*committed && (*committed)->isDone())
-            co_return true;
-    }
-}
-
 } // namespace laneway

@@ -28,9 +28,7 @@ StoredCursor decode(CursorAddress address, Rows::Row row)
     stored.deliveries = decodeDeliveryCounts(row["delivery_counts"]);
     stored.isFenced = row["fenced"].boolean();
     stored.isHeld = row["held"].boolean();
-    stored.wasOvertaken = row["was_overtaken"].boolean();
     stored.isBackingOff = row["is_backing_off"].boolean();
-    stored.lastError = optionalText(row["last_error"]);
     stored.worker = optionalText(row["worker"]);
     stored.headerFilter = optionalText(row["header_filter"]);
     stored.siftEnd = row["sift_end"].integer();

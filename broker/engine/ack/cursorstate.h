@@ -41,10 +41,7 @@ struct StoredCursor : CursorState {
     DeliveryCounts deliveries;
     bool isFenced = false;
     bool isHeld = false;
-    /// Retention has deleted the message that it stood at.
-    bool wasOvertaken = false;
     bool isBackingOff = false;
-    std::optional<std::string> lastError;
     std::optional<std::string> worker;
     std::optional<std::string> headerFilter;
     /// For a sift, which gets no `batch`: how far to look.

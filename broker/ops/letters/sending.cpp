@@ -106,7 +106,7 @@ QCoro::Task<Result<std::string>> carryStaged(const Step &step)
     PartitionPush &push = pushes.front();
     push.queue = plan["queue"].text();
     push.partition = plan["partition"].text();
-    push.spends.push_back({spentOperationItem, (*staged)[0]["id"].integer()});
+    push.spends.push_back({SpentRow::Table::OperationItems, (*staged)[0]["id"].integer()});
     if (plan["audience"].isString())
         push.audience.emplace().emplace_back(plan["audience"].text());
     const std::chrono::milliseconds delay(plan["delayMs"].toInteger().value_or(0));

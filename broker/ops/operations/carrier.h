@@ -25,7 +25,4 @@ using Carrier = QCoro::Task<Result<std::string>> (*)(const Step &);
 /// Null for an action whose steps are SQL alone.
 [[nodiscard]] Carrier carrierOf(std::string_view action);
 
-/// Lets a push spend a row of laneway.operation_items.
-inline constexpr SpentRow::Table spentOperationItem{4};
-
 } // namespace laneway

@@ -12,7 +12,6 @@ namespace {
 
 Q_LOGGING_CATEGORY(logReplay, "laneway.spool")
 
-constexpr SpentRow::Table spentTicket{6};
 constexpr int mostFailures = 5;
 
 } // namespace
@@ -109,7 +108,7 @@ QCoro::Task<Result<>> Replay::push(Run run)
         const PartitionPush &part = each->placed->record.push;
         merged.segments.insert(merged.segments.end(), part.segments.begin(), part.segments.end());
         merged.delayed.insert(merged.delayed.end(), part.delayed.begin(), part.delayed.end());
-        merged.spends.push_back({spentTicket, each->ticket});
+        merged.spends.push_back({SpentRow::Table::SpoolTickets, each->ticket});
     }
     const std::vector<PushOutcome> outcomes =
         co_await m_engine.push(first.tenant, std::move(pushes));
