@@ -104,7 +104,7 @@ suite('jobs', broker, (test) => {
       [`${partition}.2`, 2],
       [messageId, 1],
     ] as const) {
-      await find(id, /Message/);
+      await find(id, new RegExp(`offset ${offset}\\b`, 'i'));
       await tab.sees(`"n": ${offset}`, tab.panel);
     }
   });
