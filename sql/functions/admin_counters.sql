@@ -73,5 +73,10 @@ LANGUAGE sql STABLE AS $$
            coalesce(sum(c.total), 0), coalesce(sum(c.pending - c.processing), 0),
            coalesce(sum(c.processing), 0), coalesce(sum(c.queue_mode_pending), 0)
     FROM laneway.partitions p, laneway.partition_counters(p) c
-    WHERE p.queue_id = p_queue_id
+    WHERE p.queue_id = p_queue_id AND NOT laneway.is_wide(p_queue_id)
+    HAVING NOT laneway.is_wide(p_queue_id)
+    UNION ALL
+    SELECT partitions, stored_bytes, (SELECT sum(segment_count) FROM laneway.partitions WHERE queue_id = p_queue_id),
+           total, pending - processing, processing, queue_mode_pending
+    FROM laneway.surveyed_counters(p_queue_id) WHERE laneway.is_wide(p_queue_id)
 $$;

@@ -57,7 +57,10 @@ CREATE OR REPLACE FUNCTION laneway.describe_pause(INOUT o laneway.operations, p_
 LANGUAGE plpgsql AS $$
 DECLARE
     v_scope CONSTANT jsonb := jsonb_strip_nulls(o.request) - '{action,resumeAt,resumeAtDepth}'::text[];
-    v_load record;
+    v_age text := '';
+    v_groups bigint;
+    v_lag numeric;
+    v_leases bigint;
     q laneway.queues;
     g laneway.groups;
     p laneway.partitions;
@@ -69,17 +72,28 @@ BEGIN
     IF g.id IS NOT NULL AND p.id IS NOT NULL THEN
         PERFORM laneway.aimed_cursor(o);
     END IF;
-    v_load := laneway.scope_load(q, g.id, p.id);
+    -- Whoever pauses is in a hurry, and counting a wide queue takes seconds.
+    IF p.id IS NULL AND laneway.is_wide(q.id) THEN
+        SELECT count(*), coalesce(sum(s.lag), 0), coalesce(sum(s.leases), 0),
+               format(' (%s ago)', laneway.time_since(coalesce(min(s.as_of), now())))
+        INTO v_groups, v_lag, v_leases, v_age
+        FROM laneway.groups k LEFT JOIN laneway.survey_groups s ON s.group_id = k.id
+        WHERE k.queue_id = q.id AND k.id = coalesce(g.id, k.id);
+    ELSE
+        SELECT * INTO v_groups, v_lag, v_leases FROM laneway.scope_load(q, g.id, p.id);
+    END IF;
     o.verb := p_verb;
     o.title := p_verb || ' ' || laneway.scope_text(q, g, p);
     IF g.id IS NULL THEN
-        o.effects := laneway.effect('groups', 'Groups', v_load.groups);
+        o.effects := laneway.effect('groups', 'Groups', v_groups);
     END IF;
-    o.effects := o.effects || laneway.effect('lag', 'Messages waiting', v_load.lag)
-                           || laneway.effect('leases', 'Partitions with a lease', v_load.leases);
+    o.effects := o.effects
+        || laneway.effect('lag', concat('Messages waiting', CASE WHEN v_groups > 1 THEN ', summed over groups' END,
+                                        v_age), v_lag)
+        || laneway.effect('leases', 'Partitions with a lease' || v_age, v_leases);
     o.warnings := laneway.pause_warnings(q, g, p, v_scope);
     o.plan := o.plan || jsonb_build_object(
-        'lag', v_load.lag, 'isPaused', EXISTS (SELECT FROM laneway.pauses_over(q, g, p) WHERE scope = v_scope));
+        'lag', v_lag, 'isPaused', EXISTS (SELECT FROM laneway.pauses_over(q, g, p) WHERE scope = v_scope));
 END $$;
 
 CREATE OR REPLACE FUNCTION laneway.preview_pause(INOUT o laneway.operations) LANGUAGE plpgsql AS $$

@@ -15,7 +15,12 @@ LANGUAGE sql STABLE AS $$
            coalesce(sum(c.dead_letters), 0), coalesce(sum(c.queue_mode_pending), 0),
            laneway.age_seconds(min(c.pending_since))
     FROM laneway.partitions p, laneway.partition_counters(p) c
-    WHERE p.queue_id = p_queue_id
+    WHERE p.queue_id = p_queue_id AND NOT laneway.is_wide(p_queue_id)
+    HAVING NOT laneway.is_wide(p_queue_id)
+    UNION ALL
+    SELECT partitions, total, pending, processing, greatest(total - pending - dead_letters, 0), dead_letters,
+           queue_mode_pending, laneway.age_seconds(pending_since)
+    FROM laneway.surveyed_counters(p_queue_id) WHERE laneway.is_wide(p_queue_id)
 $$;
 
 -- A queue with its counters, both nested and flat: Queen's command line reads the flat ones.
@@ -121,7 +126,9 @@ RETURNS json LANGUAGE sql STABLE AS $$
                                     FROM laneway.period_of(p_query) p,
                                          laneway.traffic_of(p_tenant, 0, 0, p.stored_s, p.first, p.until) t))
                    FROM points),
-        'statsAge', 0))::json
+        'statsAge', (SELECT coalesce(laneway.age_seconds(min(s.as_of)), 0)
+                     FROM laneway.asked_queues(p_tenant, p_query) q
+                     JOIN laneway.survey_queues s ON s.queue_id = q.id WHERE laneway.is_wide(q.id))))::json
 $$;
 
 -- Messages pushed in each minute, hour or UTC day that had any.

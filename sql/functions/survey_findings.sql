@@ -65,7 +65,7 @@ BEGIN
         concat_ws(' ',
             format('%s %s%% of the lag.',
                    laneway.count_text(s.stuck_partitions, 'stuck partition holds', 'stuck partitions hold'),
-                   greatest(100 * s.stuck_lag / s.lag, 1)),
+                   coalesce(nullif(100 * s.stuck_lag / s.lag, 0)::text, 'under 1')),
             s.stuck_name || CASE k.state
                 WHEN 'crashLoop' THEN ' is in a crash loop: its ' || (k.why ->> 'detail')
                 WHEN 'held' THEN ' is held' || coalesce(': ' || laneway.error_start((k.stored).last_error, 120), '')

@@ -1,3 +1,4 @@
+#include "support/sqlsession.h"
 #include "surveyfixture.h"
 
 #include <QRandomGenerator>
@@ -267,6 +268,46 @@ private slots:
                                 {queue})
                    == "2";
         }));
+    }
+
+    void theReportsCountAWideQueueFromTheSurvey()
+    {
+        a.push(queue, "p", "a b c d");
+        a.push(queue, "r", "e f");
+        subscribe("one");
+        subscribe("two");
+        reject("one", "p", "dlq");
+        a.popPartition(queue, "r", as("two", "autoAck=true"));
+        a.popPartition(queue, "p", as("one", "batch=2"));
+        const QString counters = R"(
+            SELECT concat_ws(' ', s.total, s.pending, s.processing, s.dead_letters, s.queue_mode_pending,
+                             k.stored_bytes, k.segments, k.waiting, s.partitions, k.partitions)
+            FROM laneway.queues q, laneway.status_counters(q.id) s, laneway.queue_counters(q.id) k
+            WHERE q.name = ')" + queue
+                                 + "'";
+        const QString live = database.sql(counters);
+        QVERIFY2(live.startsWith("6 6 2 1 0 ") && live.endsWith(" 4 2 2"), qPrintable(live));
+
+        // The survey would soon put the width right, so it is read in the same transaction.
+        const auto whenWide = [&](const QString &query) {
+            b.getJson("ops/summary");
+            SqlSession session(database.connectionString());
+            session.run("BEGIN");
+            session.run("UPDATE laneway.survey_queues SET partitions = 200000 WHERE queue_id = "
+                        "(SELECT id FROM laneway.queues WHERE name = $1)",
+                        {queue});
+            return session.run(query);
+        };
+        QTRY_COMPARE(whenWide(counters), live.chopped(4) + " 200000 200000");
+
+        const Json pause = Json::parse(
+            whenWide(
+                "SELECT laneway.make_preview(laneway.default_tenant(), gen_random_uuid(), 'pause', "
+                "jsonb_build_object('queue', '"
+                + queue + "', 'group', 'two'), false, '{}')")
+                .toUtf8());
+        QCOMPARE(pause["effects"][0]["value"], 4);
+        VERIFY_CONTAINS(pause["effects"][0]["label"], "ago");
     }
 };
 
