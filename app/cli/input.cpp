@@ -135,10 +135,11 @@ std::vector<Record> unpacked(const std::vector<Record> &records)
             continue;
         }
         int line = record.line;
-        const char *counted = record.value->raw().data();
+        std::string_view rest = record.value->raw();
         for (const Document &element : record.value.children()) {
-            line += lineBreaksIn({counted, element->raw().data()});
-            counted = element->raw().data();
+            const auto gap = std::size_t(element->raw().data() - rest.data());
+            line += lineBreaksIn(rest.substr(0, gap));
+            rest.remove_prefix(gap);
             elements.push_back({line, element});
         }
     }

@@ -58,6 +58,8 @@ private slots:
         VERIFY_ENDS(ran, 1, "in, line 3: this is not JSON");
         VERIFY_ENDS(ran, 1, "in, line 5: no text or number is at `c`");
         QCOMPARE(ran.errors.count(", line "), 2);
+        VERIFY_ENDS(sh("jq -n '[{c:1},{d:2}]' | lanectl push $Q --array --partition-key c"), 1,
+                    "line 5: no text");
         VERIFY_ENDS(sh("lanectl import $Q in"), 1, "in, line 3: ");
         VERIFY_ENDS(sh("printf '1\\n\"caf\\xe9\"' | lanectl push $Q"), 1,
                     "line 2: this is not UTF-8");
@@ -163,8 +165,8 @@ private slots:
               "export $Q --dead-letters --format csv", "queue describe $Q"}) {
             const Ran ran = shell().atTerminal(QString("lanectl --no-color -q ") + command);
             VERIFY_ENDS(ran, 0, "\\u009b");
-            for (const char *sequence : {"\033", "\a", "\xC2\x9B", "\xE2\x80\xAE"})
-                QVERIFY2(!ran.output.contains(sequence), command);
+            for (const int code : {0x1B, 0x07, 0x9B, 0x202E})
+                QVERIFY2(!QString::fromUtf8(ran.output).contains(QChar(code)), command);
         }
         VERIFY_PRINTS(sh("lanectl dlq list $Q -o jsonpath=messages.0.errorMessage"),
                       hostile + '\n');

@@ -135,7 +135,7 @@ Context loginContext(const Invocation &call)
     const Contexts contexts(queenFileOf(call));
     if (call.has("context"))
         return foundOrNew(contexts, call.text("context"));
-    const Context chosen = chosenContext(call);
+    Context chosen = chosenContext(call);
     if (!chosen.name().empty())
         return chosen;
     const std::string server = chosen.profile.addresses.first().toStdString();
