@@ -128,9 +128,13 @@ BEGIN
                    WHERE k.queue_id = q.id));
 END $$;
 
-CREATE OR REPLACE FUNCTION laneway.group_verdict(q laneway.queues, g laneway.groups, s laneway.survey_groups)
-RETURNS json LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION laneway.group_verdict(
+    q laneway.queues, g laneway.groups, s laneway.survey_groups, p_trend float8
+) RETURNS json LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    -- The lag of a healthy group swings with every batch, so a trend counts only once messages wait.
+    c_has_trend CONSTANT boolean := abs(p_trend) >= 0.1
+        AND date_part('epoch', s.as_of - s.moving_since) - greatest(q.delay_s, q.window_s) >= 15;
     f laneway.survey_findings;
 BEGIN
     SELECT * INTO f FROM laneway.survey_findings WHERE queue_id = q.id AND group_id = g.id
@@ -153,6 +157,11 @@ BEGIN
         WHEN NOT s.states ?| '{working, waiting, limited, backingOff, delayed}'
             THEN laneway.verdict('Partitions paused', 'muted', laneway.backlog_text(s) || '.')
         WHEN s.workers = 0 THEN laneway.verdict('No workers', 'info', laneway.backlog_text(s) || '.')
+        WHEN c_has_trend THEN laneway.verdict(
+            CASE WHEN p_trend > 0 THEN 'Falling behind' ELSE 'Catching up' END, 'info',
+            format('%s. The lag %s by %s a minute.', laneway.backlog_text(s),
+                   CASE WHEN p_trend > 0 THEN 'grows' ELSE 'shrinks' END,
+                   laneway.number_text(round(abs(p_trend) * 60)::bigint)))
         ELSE laneway.verdict('Keeping up', 'ok', laneway.backlog_text(s) || '.') END;
 END $$;
 
@@ -171,10 +180,11 @@ BEGIN
         'retentionInSeconds', (SELECT round(greatest(any_s - laneway.lag_seconds(s.waiting_since, s.as_of), 0))
                                FROM laneway.retention_limits(q) WHERE any_s IS NOT NULL AND s.lag > 0),
         'trend', laneway.rounded(c_trend),
-        'drainSeconds', CASE WHEN s.lag = 0 THEN 0 WHEN c_trend < 0 THEN ceil(s.lag / -c_trend) END,
+        'drainSeconds', CASE WHEN s.lag = 0 THEN 0
+                             WHEN c_trend < 0 AND s.stuck_partitions = 0 THEN ceil(s.lag / -c_trend) END,
         'rates', laneway.rates_json(q.tenant, q.id, g.id), 'workers', s.workers, 'leases', s.leases,
         'deadLetters', s.dead_letters, 'paused', g.paused, 'states', coalesce(s.states, '{}'),
-        'verdict', laneway.group_verdict(q, g, s), 'asOf', laneway.iso_time(s.as_of));
+        'verdict', laneway.group_verdict(q, g, s, c_trend), 'asOf', laneway.iso_time(s.as_of));
 END $$;
 
 CREATE OR REPLACE FUNCTION laneway.ops_groups(p_tenant uuid, p_query jsonb)

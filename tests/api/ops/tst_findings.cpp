@@ -90,6 +90,22 @@ private slots:
         QVERIFY(clears("fallingBehind"));
     }
 
+    void aGrowingLagIsNotKeepingUp()
+    {
+        const auto patient = threshold("behindSeconds", 3600);
+        a.push(queue, "p", "a b");
+        a.pop(queue, as("g"));
+        age(30);
+        int pushes = 0;
+        settled(
+            [&] {
+                a.push(queue, "p", QString::number(++pushes));
+                return b.getJson(about("group", "group=g"))["verdict"];
+            },
+            object({{"label", "Falling behind"}, {"tone", "info"}}), Caller::current());
+        QVERIFY(current("fallingBehind").isMissing());
+    }
+
     void aStuckPartitionIsNamedAndItsFixWorks()
     {
         a.push(queue, "bad", "poison b c");
