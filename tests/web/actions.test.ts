@@ -30,7 +30,7 @@ suite('actions', broker, (test) => {
   test('a queue is created, configured, filled, paused, purged and deleted', async (tab) => {
     const queue = 'made.here';
     await tab.go('/queues');
-    await tab.press('Create a queue');
+    await tab.press('Create a queue…');
     await tab.fill('Name', queue);
     await tab.apply();
     await tab.pick('Queues', queue);
@@ -60,10 +60,10 @@ suite('actions', broker, (test) => {
     await tab.panel.getByLabel('File', { exact: true }).setInputFiles(file);
     await tab.apply();
 
-    await tab.press('Pause');
+    await tab.press('Pause…');
     await tab.apply();
     assert.deepEqual(await broker.drain(queue, 'reader'), []);
-    await tab.press('Resume');
+    await tab.press('Resume…');
     await tab.apply();
     assert.deepEqual(await broker.drain(queue, 'reader'), ['i1', 'i2']);
 
@@ -88,16 +88,16 @@ suite('actions', broker, (test) => {
     await broker.ack(await broker.pop(target.queue, group), 'retry');
     await tab.go('/group', target);
 
-    await tab.press('Pause');
+    await tab.press('Pause…');
     await tab.apply();
     assert.equal((await detail()).paused, true);
     await tab.choose('More actions', 'Auto-start…');
     await tab.fill('Start again when the lag reaches', '500');
     await tab.apply();
     assert.equal((await detail()).settings.resumeAtDepth, 500);
-    await tab.press('Resume');
+    await tab.press('Resume…');
     await tab.apply();
-    await tab.press('Limit workers');
+    await tab.press('Limit workers…');
     await tab.fill('Most leases at once', '2');
     await tab.apply();
     assert.equal((await detail()).settings.maxLeases, 2);
@@ -138,7 +138,7 @@ suite('actions', broker, (test) => {
 
     await tab.go('/activity', { tab: 'audit', queue: at.queue });
     await tab.pick('Audit log', 'read it again');
-    await tab.press('Undo', tab.panel);
+    await tab.press('Undo…', tab.panel);
     await tab.apply();
     assert.equal((await cursor()).offset, 5);
 
@@ -149,7 +149,7 @@ suite('actions', broker, (test) => {
       ['Release the hold', false, 5],
       ['Skip the head', false, 6],
     ] as const) {
-      await tab.press(button, tab.panel);
+      await tab.press(`${button}…`, tab.panel);
       await tab.apply();
       const now = await cursor();
       assert.deepEqual([now.held, now.offset], [held, offset], button);
@@ -190,7 +190,7 @@ suite('actions', broker, (test) => {
 
     await tab.press('Open');
     await tab.pick('Dead letters');
-    await tab.press('Edit and redrive', tab.panel);
+    await tab.press('Edit and redrive…', tab.panel);
     const editor = tab.panel.getByLabel('Payload', { exact: true });
     await editor.press('Control+End');
     await editor.press('ArrowLeft');
@@ -213,7 +213,7 @@ suite('actions', broker, (test) => {
     await tab.sees('"amount": 1.10,', tab.panel);
     await tab.press('Copy payload', tab.panel);
     assert.equal(await tab.clipboard(), exact);
-    await tab.press('Edit and resend', tab.panel);
+    await tab.press('Edit and resend…', tab.panel);
     await tab.fill('To partition', 'again');
     await tab.apply();
     assert.ok((await broker.popText(queue, group, { partition: 'again' })).includes(exact));
@@ -231,13 +231,13 @@ suite('actions', broker, (test) => {
 
     await tab.go('/state');
     await tab.pick('Timers', 'cart/7');
-    await tab.press('Cancel the timer', tab.panel);
+    await tab.press('Cancel the timer…', tab.panel);
     await tab.apply();
     assert.deepEqual((await broker.read('timers')).items, []);
 
     await tab.press('Key/value');
     await tab.pick('Entries', 'seven');
-    await tab.press('Edit', tab.panel);
+    await tab.press('Edit…', tab.panel);
     await tab.fill('Value', exact);
     await tab.apply();
     const entry = await broker.read('kv-entry', { namespace: 'carts', key: 'seven' });
@@ -245,7 +245,7 @@ suite('actions', broker, (test) => {
     assert.equal(entry.value, exact.replaceAll(' ', ''));
     assert.ok(entry.expiresAt);
     await tab.press('Close', tab.panel);
-    await tab.press('Delete', tab.panel);
+    await tab.press('Delete…', tab.panel);
     await tab.apply();
     assert.deepEqual((await broker.read('kv')).items, []);
 
@@ -287,7 +287,7 @@ suite('actions', broker, (test) => {
       [queue],
     );
     await tab.press('With snoozed');
-    await tab.press(snoozed[0]?.fix?.label ?? '', finding);
+    await tab.press(`${snoozed[0]?.fix?.label}…`, finding);
     await tab.apply();
     assert.equal((await cursorOf(queue, 'p')).held, false);
 
@@ -306,7 +306,7 @@ suite('actions', broker, (test) => {
     await broker.fill(queue, ['p'], 2);
     const head = await broker.pop(queue, group, { batch: 1 });
     await tab.go('/partition', { queue, partition: 'p', group });
-    await tab.press('Skip the head', tab.panel);
+    await tab.press('Skip the head…', tab.panel);
     await tab.previewed();
     await tab.press('Copy as curl', tab.panel);
     const [, body] = /-d '(.*)'/.exec(await tab.clipboard()) ?? [];

@@ -46,7 +46,7 @@ suite('jobs', broker, (test) => {
     await tab.sees('card issuer timed out', tab.panel);
     await tab.sees('"n": 0', tab.panel);
     assert.equal(await tab.fact('Lease holder').innerText(), 'worker-3');
-    await tab.press('Dead-letter the head', tab.panel);
+    await tab.press('Dead-letter the head…', tab.panel);
     await tab.apply();
     withinFiveClicks(tab);
 
@@ -186,7 +186,7 @@ suite('jobs', broker, (test) => {
     assert.deepEqual(await cursors(), [1, 1, 2]);
     assert.equal((await broker.read('audit', { queue })).items[0]?.reason, 'bad deploy');
 
-    await tab.press('Undo', tab.panel);
+    await tab.press('Undo…', tab.panel);
     await tab.apply();
     assert.deepEqual(await cursors(), [2, 2, 2]);
   });

@@ -8,7 +8,7 @@ import { curl } from '../../web/src/model/curl';
 import { draftOf, type Entries, firstEntries } from '../../web/src/model/form';
 import * as format from '../../web/src/model/format';
 import { type JsonNode, readJson } from '../../web/src/model/json';
-import { mean, peak, thinned } from '../../web/src/model/series';
+import { mean, peak, smoothed, thinned } from '../../web/src/model/series';
 import { updateInPlace } from '../../web/src/model/steady';
 import { relativeTime, shortTime } from '../../web/src/model/time';
 
@@ -157,4 +157,9 @@ it('a chart merges steps, keeps peaks and gaps, and starts where the data does',
     thinned(times, 1, [times.map((time) => (time < 1800 ? null : 1))], peak)[0][0],
     1800,
   );
+});
+
+it('a rate is smoothed over ten seconds, and its gaps stay', () => {
+  assert.deepEqual(smoothed([20, 0, null, 6, 2], 5), [20, 10, null, 6, 4]);
+  assert.deepEqual(smoothed([20, 0], 60), [20, 0]);
 });

@@ -34,7 +34,7 @@ suite('rules', broker, (test) => {
     await shows(`${group} on ${queue}`);
     await tab.pick('Partitions', partition);
     await shows('<img src=x id=planted>value', tab.panel);
-    await tab.press('Dead-letter the head', tab.panel);
+    await tab.press('Dead-letter the head…', tab.panel);
     await tab.previewed();
     await shows(partition, tab.panel);
     await tab.go('/dead-letters', { queue });

@@ -56,7 +56,7 @@ suite('screens', broker, (test) => {
       await tab.page.getByRole('link', { name: /^Groups/ }).tap();
       await tab.pick('Groups', 'fulfilment');
       await tab.pick('Partitions', 'customer-1042');
-      await tab.press('Dead-letter the head', tab.panel);
+      await tab.press('Dead-letter the head…', tab.panel);
       await tab.previewed();
       assert.deepEqual(await violations(tab), []);
       await tab.apply();

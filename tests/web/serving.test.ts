@@ -118,7 +118,7 @@ suite('serving', broker, (test) => {
       await tab.press('Copy payload', tab.panel);
       assert.equal(await tab.clipboard(), payload);
 
-      await tab.press('Resend', tab.panel);
+      await tab.press('Resend…', tab.panel);
       await tab.press('Copy as curl', tab.panel);
       await tab.sees(`${tab.url}/api/v1/ops/previews`, tab.panel);
       await tab.apply();

@@ -41,7 +41,7 @@ suite('tokens', broker, (test) => {
     const download = tab.page.waitForEvent('download');
     await tab.choose('Export', 'As NDJSON');
     assert.match(readFileSync(await (await download).path(), 'utf8'), /p\.0/);
-    await tab.press('Pause');
+    await tab.press('Pause…');
     await tab.press('Copy as curl', tab.panel);
     await tab.sees('Bearer $LANEWAY_TOKEN', tab.panel);
     await tab.apply();
@@ -75,7 +75,7 @@ suite('tokens', broker, (test) => {
       await tab.sees('read only');
       const whyNot = await tab.main.getByRole('button', { name: 'Pause' }).getAttribute('title');
       assert.match(whyNot ?? '', /admin/i);
-      await tab.press('Pause');
+      await tab.press('Pause…');
       await tab.previewed();
       await tab.sees(whyNot ?? '', tab.panel);
       assert.ok(await tab.applyButton.isDisabled());
@@ -86,7 +86,7 @@ suite('tokens', broker, (test) => {
     await broker.configure('kept');
     await tab.go('/queue', { queue: 'kept' });
     await signIn(tab, tokenFor('admin', -60));
-    await tab.press('Pause');
+    await tab.press('Pause…');
 
     // Without its allowance for clocks that differ, the broker finds the token expired.
     tab.expectError(/net::ERR_|status of 503/);

@@ -68,13 +68,13 @@ function Outlook({ preview, isCurrent }: { preview: Preview; isCurrent: boolean 
   return (
     <div class={classes('stack', !isCurrent && 'outdated')} aria-busy={!isCurrent}>
       <p>{preview.summary}</p>
-      <Effects effects={preview.effects} />
       {preview.warnings.map((warning) => (
         <Notice key={warning.text} tone="warning">
           <p>{warning.text}</p>
           <FixButton fix={warning.fix} />
         </Notice>
       ))}
+      <Effects effects={preview.effects} />
       {preview.note && <p class="muted">{preview.note}</p>}
     </div>
   );
@@ -177,7 +177,7 @@ export function ActionPanel({ opening }: { opening: Opening }) {
           {fields.filter((field) => !field.advanced).map(draw)}
           {advanced.length > 0 && (
             <details>
-              <summary>More</summary>
+              <summary>More options</summary>
               {advanced.map(draw)}
             </details>
           )}

@@ -56,13 +56,13 @@ export function ActionButton({ request, label, afterwards, ...rest }: ActionButt
   const locked = whyNot && { icon: 'lock', look: undefined, title: whyNot };
   return (
     <Button {...rest} {...locked} onClick={() => openAction(request, afterwards)}>
-      {label ?? forms[request.action].title}
+      {label ?? `${forms[request.action].title}…`}
     </Button>
   );
 }
 
 export function FixButton({ fix, look }: { fix: Fix | null; look?: Look }) {
-  return fix && <ActionButton request={fix.request} label={fix.label} look={look} />;
+  return fix && <ActionButton request={fix.request} label={`${fix.label}…`} look={look} />;
 }
 
 export function actionItem(request: PreviewRequest, label: string, afterwards?: string): MenuItem {

@@ -5,7 +5,7 @@ import { slowMs } from '../api/poll';
 import type { History } from '../api/types';
 import { amount, bytes, duration, number, rate, tick } from '../model/format';
 import { amend, useParameters } from '../model/place';
-import { mean, peak, thinned } from '../model/series';
+import { mean, peak, smoothed, thinned } from '../model/series';
 import { useStore } from '../model/store';
 import { wallTime, type Zone } from '../model/time';
 import { isDark, zone } from '../shell/preferences';
@@ -125,8 +125,11 @@ function Chart({ subject, history }: { subject: Subject; history: Live<History> 
   const dark = useStore(isDark);
   const { data, error } = history;
   const [times, ...series] = useMemo(() => {
-    const all = subject.lines.map((line) => data?.series[line.series] ?? []);
-    return thinned(data?.times ?? [], data?.stepSeconds ?? 1, all, subject.merge);
+    const step = data?.stepSeconds ?? 1;
+    const all = subject.lines
+      .map((line) => data?.series[line.series] ?? [])
+      .map((each) => (subject === subjects.rates ? smoothed(each, step) : each));
+    return thinned(data?.times ?? [], step, all, subject.merge);
   }, [data, subject]);
   const hasPoints = series.flat().some((value) => value !== null);
 

@@ -97,7 +97,7 @@ export function Table<T>(props: TableProps<T>) {
   const end = Math.min(top + (mostRows ?? innerHeight / sizes.row) + spareRows, items.length) | 0;
   const drawn = items.slice(first, end);
   const columns = fit(props.columns.filter(Boolean) as Column<T>[], drawn, width);
-  const linked = columns.find((column) => !column.group);
+  const linked = columns.find(({ sort }) => sort === 'name') ?? columns.find(({ group }) => !group);
   const wanted = focused ?? selected;
   const tabStop = wanted >= first && wanted < end ? wanted : top;
   if (feed) Object.assign(feed, { isHeld, firstVisible: top });

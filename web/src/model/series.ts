@@ -9,6 +9,18 @@ const leastPoints = 60;
 export const mean = (values: number[]) => values.reduce((sum, each) => sum + each) / values.length;
 export const peak = (values: number[]) => Math.max(...values);
 
+/** Workers ack in batches, so a rate over less than this is all spikes. */
+const rateSeconds = 10;
+
+/** Each step of a rate as the mean of the seconds up to it. Unknown steps stay unknown. */
+export function smoothed(series: Series, stepSeconds: number): Series {
+  const reach = Math.ceil(rateSeconds / stepSeconds);
+  return series.map((value, index) => {
+    const recent = series.slice(Math.max(index - reach + 1, 0), index + 1);
+    return value === null ? null : mean(recent.flatMap((each) => each ?? []));
+  });
+}
+
 /**
  * The times, then each series, with neighbouring steps merged. Merged steps begin at multiples of
  * their length, so that the line keeps its shape as time moves on. Unknown steps stay unknown.

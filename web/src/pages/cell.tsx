@@ -14,6 +14,7 @@ import {
   growth,
   number,
   setting,
+  signed,
   unknown,
   words,
 } from '../model/format';
@@ -70,8 +71,8 @@ function Figures({ brokers, database, storage }: Cell) {
       />
       <Tile
         label="Fastest growth"
-        value={fastest ? growth(fastest.bytesPerDay) : unknown}
-        note={fastest?.queue ?? 'none known'}
+        value={fastest ? signed(fastest.bytesPerDay ?? 0, bytes) : unknown}
+        note={fastest ? `a day, ${fastest.queue}` : 'none known'}
         href={fastest && link('/queue', { queue: fastest.queue })}
       />
     </div>
@@ -117,8 +118,8 @@ function Storage({ storage }: Cell) {
           width: 130,
           grow: 1,
         },
-        { title: 'Stored', figure: (row) => bytes(row.bytes) },
-        { title: 'Growth', figure: (row) => growth(row.bytesPerDay), width: 130, drop: 1 },
+        { title: 'Stored', figure: (row) => bytes(row.bytes), drop: 1 },
+        { title: 'Growth', figure: (row) => growth(row.bytesPerDay), width: 126 },
         {
           title: 'Retention',
           cell: (row) => <span title={row.retention}>{row.retention}</span>,
@@ -134,7 +135,7 @@ function Storage({ storage }: Cell) {
                 {groupTitle(group)}
               </a>
             ),
-          width: 110,
+          width: 96,
           grow: 1,
         },
       ]}

@@ -41,11 +41,11 @@ function Details({ entry }: { entry: { namespace?: string; key: string } }) {
           <section class="controls">
             <div class="buttons">
               <ActionButton
-                label="Edit"
+                label="Edit…"
                 request={{ action: 'putKv', ...entry, value, ttlSeconds: secondsUntil(expiresAt) }}
               />
               <ActionButton
-                label="Delete"
+                label="Delete…"
                 request={{ action: 'deleteKv', ...entry }}
                 afterwards={amended(cleared(selection))}
               />

@@ -165,17 +165,15 @@ function Figures(detail: GroupDetail) {
   const { queue, group, rates, lag, drainSeconds, deletedUnread, retentionInSeconds } = detail;
   const trend = trendOf(detail);
   const drain = !!lag && drainSeconds != null && `drains in ${duration(drainSeconds)}`;
-  const outlook = deletedUnread
-    ? `${number(deletedUnread)} deleted unread`
-    : !!lag && retentionInSeconds != null && `deleted in ${duration(retentionInSeconds)}`;
+  const deletion =
+    !!lag && retentionInSeconds != null && `deleted in ${duration(retentionInSeconds)}`;
+  const outlook = deletedUnread ? `${number(deletedUnread)} deleted unread` : drain || deletion;
   return (
     <div class="tiles">
       <Tile
         label="Lag"
         value={lagText(detail)}
-        note={[detail.trend == null ? 'no trend yet' : trend.text, drain]
-          .filter(Boolean)
-          .join(', ')}
+        note={detail.trend == null ? 'no trend yet' : trend.text}
         tone={trend.isRising && 'warning'}
       />
       <Tile

@@ -18,11 +18,11 @@ export function lagText({ lag, lagIsUpperBound }: GroupSummary): string {
   return (lag && lagIsUpperBound ? '≤ ' : '') + number(lag);
 }
 
-/** A change of lag that rounds to nothing counts as steady. */
-export function trendOf({ trend }: GroupSummary): { text: string; isRising: boolean } {
+/** A change of lag that rounds to nothing is steady, and that of a healthy group is no rise. */
+export function trendOf({ trend, verdict }: GroupSummary): { text: string; isRising: boolean } {
   if (trend == null) return { text: unknown, isRising: false };
   if (Math.abs(trend) < 0.05) return { text: 'steady', isRising: false };
-  return { text: `${signed(trend, amount)}/s`, isRising: trend > 0 };
+  return { text: `${signed(trend, amount)}/s`, isRising: trend > 0 && verdict.tone !== 'ok' };
 }
 
 function NoGroups({ queue }: { queue?: string }) {
@@ -56,11 +56,11 @@ export function GroupTable({ queue }: { queue?: string }) {
               <b>{groupTitle(row.group)}</b> {!queue && <span class="muted">on {row.queue}</span>}
             </span>
           ),
-          width: 150,
-          grow: queue ? 1 : 2,
+          width: 120,
+          grow: queue ? 1 : 3,
           sort: 'name',
         },
-        { title: 'Lag', figure: lagText, sort: 'lag' },
+        { title: 'Lag', figure: lagText, sort: 'lag', width: 84 },
         {
           title: 'Oldest',
           figure: (row) => (row.lag === 0 ? '' : duration(row.lagSeconds)),
@@ -89,7 +89,7 @@ export function GroupTable({ queue }: { queue?: string }) {
           drop: 2,
           width: 110,
         },
-        { title: 'State', cell: (row) => <Status {...row.verdict} />, width: 120, grow: 4 },
+        { title: 'State', cell: (row) => <Status {...row.verdict} />, width: 150, grow: 4 },
       ]}
       empty={q ? <Empty icon="search" title="No group matches" /> : <NoGroups queue={queue} />}
     />

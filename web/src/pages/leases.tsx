@@ -42,9 +42,8 @@ export function LeaseTable({ filter }: { filter: Parameters }) {
               {groupTitle(row.group)} <span class="muted">on {row.queue}</span>
             </span>
           ),
-          width: 150,
-          grow: 2,
-          drop: 3,
+          width: 80,
+          grow: 4,
         },
         { title: 'Holder', cell: (row) => <Name>{row.worker}</Name>, width: 120, grow: 1, drop: 2 },
         { title: 'Offsets', figure: span, width: 130, drop: 6 },
@@ -86,7 +85,7 @@ export function LeaseTable({ filter }: { filter: Parameters }) {
               />
             </>
           ),
-          width: 156,
+          width: 150,
         },
       ]}
       empty={

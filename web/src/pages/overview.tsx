@@ -47,11 +47,17 @@ function FindingRow({ finding, isGone }: { finding: Finding; isGone: boolean }) 
         <p class="muted">{finding.suggestion}</p>
       </div>
       <div class="buttons">
-        <FixButton fix={finding.fix} />
+        {finding.fix ? (
+          <FixButton fix={finding.fix} />
+        ) : (
+          <a class="button" href={`#${finding.place}`}>
+            Look into it
+          </a>
+        )}
         {snoozedUntil ? (
           <ActionButton look="quiet" label="Wake" request={{ ...snooze, until: null }} />
         ) : (
-          <ActionButton look="quiet" request={snooze} />
+          <ActionButton look="quiet" label="Snooze" request={snooze} />
         )}
       </div>
     </li>
@@ -136,7 +142,7 @@ function Figures({ state }: { state?: Summary }) {
       <Tile
         label="Lag"
         value={number(state?.lag)}
-        note={`oldest ${duration(state?.lagSeconds)}`}
+        note={state?.lag === 0 ? 'all caught up' : `oldest ${duration(state?.lagSeconds)}`}
         href="#/groups"
       />
       <DeadLetterTile of={state} />

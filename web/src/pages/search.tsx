@@ -2,7 +2,7 @@ import { Icon } from '../controls/basics';
 import { Filters, SearchFilter } from '../controls/filters';
 import { Empty } from '../controls/states';
 import { Table } from '../controls/table';
-import { useParameters } from '../model/place';
+import { link, useParameters } from '../model/place';
 import { Page } from '../shell/page';
 import { hitIcons, useSearch } from '../shell/palette';
 
@@ -36,7 +36,10 @@ export function SearchPage() {
           ]}
           empty={
             <Empty icon="search" title="Nothing has that name or id">
-              To look inside payloads, choose a queue under <a href="#/messages">Messages</a>.
+              <p>An id must be typed in full. Payloads are searched one queue at a time.</p>
+              <a class="button" href={link('/messages', { q })}>
+                Search payloads for it
+              </a>
             </Empty>
           }
         />

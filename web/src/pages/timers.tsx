@@ -35,16 +35,16 @@ function Timers({ rows, filter }: { rows: RowSource<TimerRow>; filter: Parameter
           width: 140,
           grow: 2,
         },
-        { title: 'Queue', cell: (row) => row.queue, width: 130, grow: 1, drop: 2 },
+        { title: 'Queue', cell: (row) => row.queue, width: 130, grow: 1, drop: 3 },
         {
           title: 'Partition',
           cell: (row) => <Name>{row.partition}</Name>,
           width: 130,
           grow: 1,
-          drop: 1,
+          drop: 2,
         },
         { title: 'Due', figure: (row) => <Ago at={row.deliverAt} />, width: 96 },
-        previewColumn(),
+        { ...previewColumn(), drop: 1 },
       ]}
       empty={
         <Empty icon="state" title="No pending timers">

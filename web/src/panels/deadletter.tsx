@@ -26,7 +26,7 @@ function Actions({ letter }: { letter: DeadLetter }) {
             {...{ afterwards }}
           />
           <ActionButton
-            label="Edit and redrive"
+            label="Edit and redrive…"
             request={{ action: 'redrive', filter, payload }}
             afterwards={afterwards}
           />

@@ -124,7 +124,7 @@ function Details({ message }: { message: Message }) {
       <section class="controls">
         <div class="buttons">
           <ActionButton request={resend} />
-          <ActionButton request={{ ...resend, payload }} label="Edit and resend" />
+          <ActionButton request={{ ...resend, payload }} label="Edit and resend…" />
 
           {groups.length > 0 && (
             <Menu

@@ -26,7 +26,7 @@ export function Sidebar() {
   const caller = useStore(me);
   const chosenTheme = useStore(theme);
   const isOpen = useStore(isSidebarOpen);
-  const access = caller?.canWrite ? (caller.subject ?? 'unlocked') : 'read only';
+  const access = caller?.canWrite ? (caller.subject ?? 'read and write') : 'read only';
   return (
     <>
       {isOpen && <button type="button" class="scrim" aria-label="Close" onClick={close} />}
@@ -34,7 +34,7 @@ export function Sidebar() {
         <a class="cell-card" href="#/cell" title={location.host}>
           <Icon name="logo" />
           <b>{location.host}</b>
-          <span class="muted">{caller ? `Laneway · ${access}` : 'Laneway'}</span>
+          <span class="muted">{caller ? access : 'Laneway'}</span>
         </a>
         {screens.map((screen) => (
           <a
