@@ -9,8 +9,10 @@ DataTable {
 
     // `queue`, `group` and `partition`, any of which may be missing.
     property var filter: ({})
+    readonly property var params: Navigator.params
 
     name: "leases"
+    sortsPlace: true
     emptyIcon: "leases"
     emptyTitle: qsTr("No leases")
     emptyText: qsTr("A worker holds a lease from its pop until its ack.")
@@ -21,8 +23,8 @@ DataTable {
         keys: ["leaseId", "queue", "partition"]
         restless: true
         query: root.filter
-        sort: "startedAt"
-        order: "asc"
+        sort: root.params.sort ?? "startedAt"
+        order: root.params.order ?? "asc"
     }
 
     TableColumn {

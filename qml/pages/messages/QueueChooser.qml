@@ -13,7 +13,7 @@ DataTable {
     emptyIcon: "messages"
     emptyTitle: qsTr("No queues yet")
     emptyText: qsTr("A queue is made by the first push to it.")
-    onActivated: row => Navigator.open("/messages", { queue: row.queue, tab: Navigator.params.tab })
+    onActivated: row => Navigator.open("/messages", { queue: row.queue, tab: Navigator.params.tab, q: Navigator.params.q })
 
     emptyContent: FirstSteps {}
 
