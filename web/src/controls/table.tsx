@@ -106,6 +106,13 @@ export function Table<T>(props: TableProps<T>) {
   useEffect(() => {
     if (top > 0 && end === items.length) void feed?.loadMore();
   }, [top, end]);
+  // Another order or filter is read from its top.
+  useLayoutEffect(() => {
+    wantsFocus.current = false;
+    scroller.current?.scrollTo(0, 0);
+    setTop(0);
+    setFocused(undefined);
+  }, [feed]);
   useLayoutEffect(() => {
     if (!wantsFocus.current) return;
     const row = scroller.current?.querySelector<HTMLElement>(`[data-row="${focused}"]`);
