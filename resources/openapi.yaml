@@ -3850,7 +3850,9 @@ components:
         {type: object, required: [items], properties: {items: {type: array, items: {$ref: '#/components/schemas/StreamStateRow'}}}}]
     DeadLetterPage:
       allOf: [{$ref: '#/components/schemas/Page'},
-        {type: object, required: [items], properties: {items: {type: array, items: {$ref: '#/components/schemas/DeadLetterRow'}}}}]
+        {type: object, required: [items], properties: {items: {type: array, items: {$ref: '#/components/schemas/DeadLetterRow'}},
+          scan: {description: Only with `q`., type: object, required: [scanned, of, complete],
+            properties: {scanned: {type: integer}, of: {type: integer}, complete: {type: boolean}}}}}]
     OperationPage:
       allOf: [{$ref: '#/components/schemas/Page'},
         {type: object, required: [items], properties: {items: {type: array, items: {$ref: '#/components/schemas/Operation'}}}}]

@@ -46,23 +46,83 @@ BEGIN
           laneway.page_limit(p_query);
 END $$;
 
--- The same, and on every row the members of the page beside its items and `next`. An empty page is
--- one row with only those.
+-- Narrows a search for text to the period of the next 25,000 letters. `rest` goes on after that
+-- period, and is null if it reaches the end.
+CREATE OR REPLACE FUNCTION laneway.letter_search_step(
+    p_tenant uuid, INOUT query jsonb, OUT rest text, OUT scanned bigint, OUT letters bigint
+) LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
+DECLARE
+    c_is_ascending CONSTANT boolean := coalesce(query ->> 'order' = 'asc', false);
+    c_after CONSTANT record := laneway.page_after(query);
+    f laneway.letter_filter := laneway.read_letter_filter(p_tenant, query - 'q', (query ->> 'bin')::boolean);
+    v_edge timestamptz;
+BEGIN
+    -- letter_page() refuses a token that is not one of its own.
+    IF c_after.name !~ '^[0-9]{1,18}$' OR c_after.number NOT BETWEEN 0 AND 1e17 THEN
+        RETURN;
+    END IF;
+    EXECUTE format($edge$
+        SELECT k.failed_at FROM unnest(($1).queue_ids) q (id),
+        LATERAL (SELECT failed_at FROM laneway.matching_letters($1, q.id)
+                 WHERE $3 IS NULL OR (failed_at, id) %2$s ($2, $3)
+                 ORDER BY failed_at %1$s LIMIT 25000) k
+        ORDER BY 1 %1$s OFFSET 24999 LIMIT 1
+        $edge$, CASE WHEN c_is_ascending THEN 'ASC' ELSE 'DESC' END,
+        CASE WHEN c_is_ascending THEN '>' ELSE '<' END)
+    INTO v_edge USING f, timestamptz 'epoch' + (c_after.number || ' us')::interval, c_after.name::bigint;
+
+    SELECT coalesce(sum(c.letters), 0) INTO letters FROM laneway.count_letters(f) c;
+    scanned := letters;
+    IF v_edge IS NULL THEN
+        RETURN;
+    ELSIF c_is_ascending THEN
+        f.failed_before := v_edge + interval '1 us';
+        query := query || jsonb_build_object('to', f.failed_before);
+    ELSE
+        f.failed_from := v_edge;
+        query := query || jsonb_build_object('from', f.failed_from);
+    END IF;
+    rest := laneway.page_token((extract(epoch FROM v_edge) * 1000000)::bigint,
+                               CASE WHEN c_is_ascending THEN repeat('9', 18) ELSE '0' END);
+    SELECT coalesce(sum(c.letters), 0) INTO scanned FROM laneway.count_letters(f) c;
+END $$;
+
+-- A page of letters, and then a row without one: its token is the page's `next`, and its `totals`
+-- the page's other members.
 CREATE OR REPLACE FUNCTION laneway.list_letters(p_tenant uuid, p_query jsonb)
 RETURNS TABLE (totals json, token text, has_more boolean, facts json, error bytea, body bytea)
-LANGUAGE sql STABLE AS $$
-    WITH page AS (SELECT * FROM laneway.letter_page(p_tenant, p_query) WITH ORDINALITY)
-    SELECT counted.totals, token, has_more, facts, error, body
-    FROM (SELECT json_build_object('asOf', laneway.iso_time(now()), 'total', CASE
-              WHEN NOT p_query ? 'q' THEN (
-                  SELECT coalesce(sum(letters), 0) FROM laneway.count_letters(
-                      laneway.read_letter_filter(p_tenant, p_query, (p_query ->> 'bin')::boolean)))
-              WHEN NOT p_query ? 'after' THEN (
-                  SELECT count(*) FROM page HAVING bool_and(has_more) IS NOT TRUE)
-              END) AS totals OFFSET 0) counted
-    LEFT JOIN page ON true
-    ORDER BY ordinality
-$$;
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_query jsonb := p_query;
+    v_rest text;
+    v_scanned bigint;
+    v_letters bigint;
+    v_found bigint := 0;
+BEGIN
+    IF p_query ? 'q' THEN
+        SELECT * INTO v_query, v_rest, v_scanned, v_letters FROM laneway.letter_search_step(p_tenant, p_query);
+    END IF;
+    FOR token, has_more, facts, error, body IN SELECT * FROM laneway.letter_page(p_tenant, v_query) LOOP
+        v_found := v_found + 1;
+        RETURN NEXT;
+    END LOOP;
+
+    token := CASE WHEN has_more THEN token ELSE v_rest END;
+    facts := NULL;
+    error := NULL;
+    body := NULL;
+    IF p_query ? 'q' THEN
+        totals := json_build_object(
+            'asOf', laneway.iso_time(now()),
+            'total', CASE WHEN token IS NULL AND NOT p_query ? 'after' THEN v_found END,
+            'scan', json_build_object('scanned', v_scanned, 'of', v_letters, 'complete', token IS NULL));
+    ELSE
+        totals := json_build_object('asOf', laneway.iso_time(now()), 'total', (
+            SELECT coalesce(sum(letters), 0) FROM laneway.count_letters(
+                laneway.read_letter_filter(p_tenant, p_query, (p_query ->> 'bin')::boolean))));
+    END IF;
+    RETURN NEXT;
+END $$;
 
 -- How many messages after an offset a group has finished without dead-lettering them.
 CREATE OR REPLACE FUNCTION laneway.processed_after(p_partition_id bigint, p_group text, p_offset bigint)

@@ -65,14 +65,14 @@ QCoro::Task<Result<Reply>> getLetters(const Call &call)
     JsonWriter json;
     json.beginObject().key("items").beginArray();
     for (const Rows::Row row : *rows) {
-        if (row["token"].isNull())
+        if (row["facts"].isNull())
             break;
         writeLetter(json.beginObject(), row, Detail::Brief);
         json.endObject();
     }
     const Rows::Row last = (*rows)[rows->size() - 1];
-    json.endArray().field("next", last["has_more"].boolean() ? std::optional(last["token"].text())
-                                                             : std::nullopt);
+    json.endArray().field("next", last["token"].isNull() ? std::nullopt
+                                                         : std::optional(last["token"].text()));
     writeMembers(json, minified(last["totals"].text()));
     co_return finishReply(json);
 }

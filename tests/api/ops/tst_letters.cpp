@@ -66,6 +66,32 @@ private slots:
                       {"items", array({all[2]})}, {"next", nullptr});
     }
 
+    void aSearchOfManyLettersGoesInSteps()
+    {
+        failOne("p", "first", "needle");
+        failOne("p", "hay", "boom");
+        database.sql("INSERT INTO laneway.dead_letters (queue_id, partition_id, message_offset, "
+                     "pushed_at, failed_at, "
+                     "failures, deliveries, group_name, id_hash, signature, error, body) "
+                     "SELECT queue_id, partition_id, message_offset, pushed_at, clock_timestamp(), "
+                     "failures, "
+                     "deliveries, group_name, id_hash, signature, error, body FROM "
+                     "generate_series(1, 26000), "
+                     "(SELECT * FROM laneway.dead_letters ORDER BY id DESC LIMIT 1) last");
+        failOne("p", "last", "needle");
+        for (const auto &[order, near, far] :
+             {std::tuple("desc", "last", "first"), std::tuple("asc", "first", "last")}) {
+            const QString query = QString("q=needle&order=") + order;
+            const Json step = letters(query);
+            QCOMPARE(step["items"].each("transactionId"), near);
+            VERIFY_FIELDS(step["scan"], {"of", 26003}, {"complete", false});
+            QVERIFY(step["scan"]["scanned"].integer() < 26003 && step["total"].isNull());
+            const Json rest = letters(query + "&after=" + encoded(step["next"].text()));
+            QCOMPARE(rest["items"].each("transactionId"), far);
+            VERIFY_FIELDS(rest["scan"], {"scanned", 26003}, {"complete", true});
+        }
+    }
+
     void searchesLargePayloads()
     {
         const QString payload = QString(20'000, 'x') + "needle";
