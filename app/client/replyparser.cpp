@@ -3,6 +3,7 @@
 #include "model/text.h"
 
 #include <charconv>
+#include <memory>
 
 namespace laneway {
 namespace {
@@ -24,8 +25,8 @@ Error bodyTooLarge()
 std::optional<std::size_t> parseSize(std::string_view text, int base)
 {
     std::size_t size = 0;
-    const char *last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, size, base);
+    const char *last = std::to_address(text.end());
+    const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, size, base);
     return error == std::errc() && end == last ? std::optional(size) : std::nullopt;
 }
 

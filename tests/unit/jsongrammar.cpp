@@ -53,10 +53,18 @@ bool number(Text &rest)
 
 bool character(Text &rest)
 {
-    const auto tail = [&rest] { return range(rest, 0x80, 0xBF); };
-    const auto hex = [&rest] { return anyOf(rest, "0123456789abcdefABCDEF"); };
+    const auto tail = [&rest](int count = 1) {
+        while (count > 0 && range(rest, 0x80, 0xBF))
+            --count;
+        return count == 0;
+    };
+    const auto hex = [&rest](int count) {
+        while (count > 0 && anyOf(rest, "0123456789abcdefABCDEF"))
+            --count;
+        return count == 0;
+    };
     if (anyOf(rest, "\\"))
-        return anyOf(rest, "u") ? hex() && hex() && hex() && hex() : anyOf(rest, "\"\\/bfnrt");
+        return anyOf(rest, "u") ? hex(4) : anyOf(rest, "\"\\/bfnrt");
     if (range(rest, 0xC2, 0xDF))
         return tail();
     if (range(rest, 0xE0, 0xE0))
@@ -64,13 +72,13 @@ bool character(Text &rest)
     if (range(rest, 0xED, 0xED))
         return range(rest, 0x80, 0x9F) && tail();
     if (range(rest, 0xE1, 0xEF))
-        return tail() && tail();
+        return tail(2);
     if (range(rest, 0xF0, 0xF0))
-        return range(rest, 0x90, 0xBF) && tail() && tail();
+        return range(rest, 0x90, 0xBF) && tail(2);
     if (range(rest, 0xF1, 0xF3))
-        return tail() && tail() && tail();
+        return tail(3);
     if (range(rest, 0xF4, 0xF4))
-        return range(rest, 0x80, 0x8F) && tail() && tail();
+        return range(rest, 0x80, 0x8F) && tail(2);
     return range(rest, 0x20, 0x7F);
 }
 

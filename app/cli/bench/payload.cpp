@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <memory>
 #include <random>
 #include <vector>
 
@@ -28,8 +29,8 @@ void writeHex(char *digits, std::size_t count, std::uint64_t number)
 
 bool readHex(std::string_view digits, auto &number)
 {
-    const char *last = digits.data() + digits.size();
-    const auto [end, error] = std::from_chars(digits.data(), last, number, 16);
+    const char *last = std::to_address(digits.end());
+    const auto [end, error] = std::from_chars(std::to_address(digits.begin()), last, number, 16);
     return error == std::errc() && end == last;
 }
 

@@ -81,7 +81,7 @@ public:
             m_writer.add(JsonDocument::parse(facts)->root(), body->messages().front());
             m_after = row["token"].text();
         }
-        co_return Piece{m_writer.take(), rows->size() == 0};
+        co_return Piece{m_writer.take(), rows->empty()};
     }
 
 private:

@@ -329,7 +329,8 @@ QCoro::Task<> Spool::flush()
 void Spool::count(const SpoolRecord &record, std::int64_t size, int sign)
 {
     const std::uint64_t lane = laneKey(record.tenant, record.push.queue, record.push.partition);
-    if ((m_lanes[lane] += sign) == 0)
+    m_lanes[lane] += sign;
+    if (m_lanes[lane] == 0)
         m_lanes.erase(lane);
     m_records += sign;
     m_status.messages += sign * record.messageCount();

@@ -172,7 +172,7 @@ Result<> SpoolFiles::append(std::string_view records)
     }
     File &file = m_files.back();
     const auto size = std::ssize(records);
-    const bool isWritten = m_tail.write(records.data(), size) == size;
+    const bool isWritten = m_tail.write(records.data(), qint64(records.size())) == size;
     if (isWritten && ::fsync(m_tail.handle()) == 0) {
         file.size += size;
         return Done{};
@@ -231,7 +231,8 @@ Result<> SpoolFiles::setAside(const Uuid &fileId, std::int64_t position, std::st
                        .arg(position));
     if (!makeFolder(folder) || !file.open(QIODevice::WriteOnly)
         || !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner)
-        || file.write(bytes.data(), std::ssize(bytes)) < 0 || !file.commit() || !syncFolder(folder))
+        || file.write(bytes.data(), qint64(bytes.size())) < 0 || !file.commit()
+        || !syncFolder(folder))
         return failure(folder, file.errorString());
     return Done{};
 }
