@@ -117,7 +117,11 @@ private slots:
         for (const int from : {0, 3, 10, 25}) {
             for (const int to : {0, 6, 10, 20, 29, 61, 200}) {
                 const QString period = "from=" + at(from) + "&to=" + at(to);
-                const int expected = std::max(std::min((to + 4) / 5, 20) - (from + 4) / 5, 0);
+                if (to < from) {
+                    VERIFY_ERROR(b.get("ops/dead-letters?" + period), 400, "earlier than from");
+                    continue;
+                }
+                const int expected = std::min((to + 4) / 5, 20) - (from + 4) / 5;
                 const Json page = letters(period);
                 QCOMPARE(page["items"].size(), expected);
                 QCOMPARE(page["total"], expected);
