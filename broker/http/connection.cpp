@@ -30,7 +30,8 @@ std::string nameOf(const QHostAddress &peer)
 
 } // namespace
 
-Connection::Connection(QTcpSocket *socket, Service &service, ChannelHub &hub, QObject *parent)
+ClientConnection::ClientConnection(QTcpSocket *socket, Service &service, ChannelHub &hub,
+                                   QObject *parent)
     : QObject(parent),
       m_service(service),
       m_socket(socket),
@@ -52,13 +53,13 @@ Connection::Connection(QTcpSocket *socket, Service &service, ChannelHub &hub, QO
     socket->setParent(this);
     socket->setReadBufferSize(readAheadBytes);
     socket->setSocketOption(QAbstractSocket::LowDelayOption, 1);
-    connect(socket, &QIODevice::readyRead, this, &Connection::readRequests);
-    connect(socket, &QIODevice::bytesWritten, this, &Connection::onWritten);
-    connect(socket, &QAbstractSocket::disconnected, this, &Connection::onDisconnected);
+    connect(socket, &QIODevice::readyRead, this, &ClientConnection::readRequests);
+    connect(socket, &QIODevice::bytesWritten, this, &ClientConnection::onWritten);
+    connect(socket, &QAbstractSocket::disconnected, this, &ClientConnection::onDisconnected);
     expireIn(service.options.idleTimeout);
 }
 
-void Connection::sweep(Clock::time_point now)
+void ClientConnection::sweep(Clock::time_point now)
 {
     if (m_state == State::Handling || m_state == State::WaitingForRoom) {
         // Qt no longer watches a socket whose read buffer is full.
@@ -75,7 +76,7 @@ void Connection::sweep(Clock::time_point now)
     }
 }
 
-void Connection::drain()
+void ClientConnection::drain()
 {
     m_closesAfterReply = true;
     // A request that has reached the kernel is in flight too.
@@ -85,13 +86,13 @@ void Connection::drain()
         cut();
 }
 
-void Connection::cut()
+void ClientConnection::cut()
 {
     m_socket->abort();
     onDisconnected();
 }
 
-void Connection::readRequests()
+void ClientConnection::readRequests()
 {
     // A handler that answers at once leads back here, and a pipeline must not deepen the stack.
     if (m_isReading)
@@ -106,7 +107,7 @@ void Connection::readRequests()
 }
 
 /// False when there is nothing left to read.
-bool Connection::readStep()
+bool ClientConnection::readStep()
 {
     const bool wasMidRequest = m_framer.isMidRequest();
     const std::size_t before = m_unread.size();
@@ -139,7 +140,7 @@ bool Connection::readStep()
     return true;
 }
 
-void Connection::useRoom()
+void ClientConnection::useRoom()
 {
     m_state = State::Reading;
     m_framer.grantRoom();
@@ -148,7 +149,7 @@ void Connection::useRoom()
         m_socket->write("HTTP/1.1 100 Continue\r\n\r\n");
 }
 
-void Connection::dispatch()
+void ClientConnection::dispatch()
 {
     const RequestHead &head = m_framer.head();
     Request request{.method = head.method,
@@ -177,11 +178,11 @@ void Connection::dispatch()
     }
 }
 
-QCoro::Task<> Connection::handle(Request request)
+QCoro::Task<> ClientConnection::handle(Request request)
 {
     m_state = State::Handling;
     // Null if the server is destroyed before the handler returns.
-    const QPointer<Connection> self(this);
+    const QPointer<ClientConnection> self(this);
     Reply reply;
     try {
         reply = co_await m_service.handler(std::move(request));
@@ -199,7 +200,7 @@ QCoro::Task<> Connection::handle(Request request)
         send(reply);
 }
 
-void Connection::refuse(const Refusal &refusal)
+void ClientConnection::refuse(const Refusal &refusal)
 {
     m_wasRefused = true;
     m_closesAfterReply = true;
@@ -211,7 +212,7 @@ void Connection::refuse(const Refusal &refusal)
         cut();
 }
 
-void Connection::send(const Reply &reply)
+void ClientConnection::send(const Reply &reply)
 {
     const RequestHead &head = m_framer.head();
     m_isChunked = !head.isHttp10;
@@ -232,11 +233,11 @@ void Connection::send(const Reply &reply)
     write(bytes);
 }
 
-QCoro::Task<> Connection::sendNextPiece()
+QCoro::Task<> ClientConnection::sendNextPiece()
 {
     m_state = State::Handling;
     m_share.release();
-    const QPointer<Connection> self(this);
+    const QPointer<ClientConnection> self(this);
     const std::shared_ptr<BodyStream> rest = m_rest;
     const Result<BodyStream::Piece> piece = co_await rest->next();
     if (!self)
@@ -254,7 +255,7 @@ QCoro::Task<> Connection::sendNextPiece()
     }
 }
 
-QByteArray Connection::framed(const BodyStream::Piece &piece) const
+QByteArray ClientConnection::framed(const BodyStream::Piece &piece) const
 {
     QByteArray bytes = QByteArray::fromStdString(piece.bytes);
     if (!m_isChunked)
@@ -265,7 +266,7 @@ QByteArray Connection::framed(const BodyStream::Piece &piece) const
     return piece.isLast ? chunks + "0\r\n\r\n" : chunks;
 }
 
-void Connection::write(const QByteArray &bytes)
+void ClientConnection::write(const QByteArray &bytes)
 {
     m_state = State::Writing;
     m_share.holdReply(std::size_t(bytes.size()));
@@ -276,7 +277,7 @@ void Connection::write(const QByteArray &bytes)
     onWritten(0);
 }
 
-void Connection::onWritten(qint64 bytes)
+void ClientConnection::onWritten(qint64 bytes)
 {
     if (m_state != State::Writing)
         return;
@@ -295,7 +296,7 @@ void Connection::onWritten(qint64 bytes)
     }
 }
 
-void Connection::finishReply()
+void ClientConnection::finishReply()
 {
     m_share.release();
     if (!m_closesAfterReply) {
@@ -310,7 +311,7 @@ void Connection::finishReply()
 }
 
 /// Closing a socket that has unread input resets it, and the client may then lose the reply.
-void Connection::linger()
+void ClientConnection::linger()
 {
     m_state = State::Lingering;
     m_unread = {};
@@ -319,7 +320,7 @@ void Connection::linger()
     readRequests();
 }
 
-void Connection::onDisconnected()
+void ClientConnection::onDisconnected()
 {
     const State was = std::exchange(m_state, State::Closed);
     if (was == State::Handling)
@@ -328,20 +329,20 @@ void Connection::onDisconnected()
         deleteLater();
 }
 
-void Connection::expireIn(std::chrono::milliseconds timeout)
+void ClientConnection::expireIn(std::chrono::milliseconds timeout)
 {
     m_deadline = Clock::now() + timeout;
     m_bytesSinceDeadlineMoved = 0;
 }
 
-void Connection::noteProgress(std::size_t bytes)
+void ClientConnection::noteProgress(std::size_t bytes)
 {
     m_bytesSinceDeadlineMoved += bytes;
     if (m_bytesSinceDeadlineMoved >= progressBytes)
         expireIn(m_service.options.transferTimeout);
 }
 
-bool Connection::hasUnreadInput() const
+bool ClientConnection::hasUnreadInput() const
 {
     return !m_unread.empty() || m_socket->bytesAvailable() > 0;
 }

@@ -24,13 +24,13 @@ struct Service {
 
 /// One client, served one request at a time. It deletes itself once its socket is closed and its
 /// handler has returned.
-class Connection : public QObject
+class ClientConnection : public QObject
 {
 public:
     using Clock = std::chrono::steady_clock;
 
     /// Takes ownership of `socket`, which must be connected.
-    Connection(QTcpSocket *socket, Service &service, ChannelHub &hub, QObject *parent);
+    ClientConnection(QTcpSocket *socket, Service &service, ChannelHub &hub, QObject *parent);
 
     /// Enforces the timeouts, as promptly as it is called.
     void sweep(Clock::time_point now);

@@ -26,8 +26,8 @@ Worker::Worker(Service &service, qintptr listener, const QString &threadName)
     m_drained.start();
     m_sweepTimer->setInterval(sweepInterval(service.options));
     m_sweepTimer->callOnTimeout(m_root, [this] {
-        const auto now = Connection::Clock::now();
-        for (Connection *connection : m_connections)
+        const auto now = ClientConnection::Clock::now();
+        for (ClientConnection *connection : m_connections)
             connection->sweep(now);
     });
 
@@ -61,7 +61,7 @@ void Worker::drain(std::chrono::milliseconds patience)
 {
     QMetaObject::invokeMethod(m_root, [this, patience] {
         m_isDraining = true;
-        for (Connection *connection : m_connections)
+        for (ClientConnection *connection : m_connections)
             connection->drain();
         QTimer::singleShot(patience, m_root, [this] { cutAll(); });
         finishIfDrained();
@@ -76,7 +76,7 @@ void Worker::open(qintptr socket)
         --m_load;
         return;
     }
-    auto *connection = new Connection(tcpSocket.release(), m_service, *m_hub, m_root);
+    auto *connection = new ClientConnection(tcpSocket.release(), m_service, *m_hub, m_root);
     QObject::connect(connection, &QObject::destroyed, m_root,
                      [this, connection] { forget(connection); });
     m_connections.insert(connection);
@@ -84,7 +84,7 @@ void Worker::open(qintptr socket)
         m_sweepTimer->start();
 }
 
-void Worker::forget(Connection *connection)
+void Worker::forget(ClientConnection *connection)
 {
     m_connections.erase(connection);
     --m_load;
@@ -95,7 +95,7 @@ void Worker::forget(Connection *connection)
 
 void Worker::cutAll()
 {
-    for (Connection *connection : m_connections)
+    for (ClientConnection *connection : m_connections)
         connection->cut();
 }
 

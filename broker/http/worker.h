@@ -34,7 +34,7 @@ public:
 
 private:
     void open(qintptr socket);
-    void forget(Connection *connection);
+    void forget(ClientConnection *connection);
     void cutAll();
     void finishIfDrained();
 
@@ -47,7 +47,7 @@ private:
     QObject *m_root;
     ChannelHub *m_hub = nullptr;
     QTimer *m_sweepTimer;
-    std::unordered_set<Connection *> m_connections;
+    std::unordered_set<ClientConnection *> m_connections;
     bool m_isDraining = false;
 };
 

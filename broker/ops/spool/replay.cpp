@@ -16,14 +16,14 @@ constexpr int mostFailures = 5;
 
 } // namespace
 
-Replay::Replay(Engine &engine, const SpoolFiles::Batch &batch, SetAside setAside)
+SpoolReplay::SpoolReplay(Engine &engine, const SpoolFiles::Batch &batch, SetAside setAside)
     : m_engine(engine), m_fileId(batch.fileId), m_setAside(std::move(setAside))
 {
     for (const SpoolFiles::Placed &placed : batch.records)
         m_waiting.push_back({.placed = &placed});
 }
 
-QCoro::Task<Result<>> Replay::step()
+QCoro::Task<Result<>> SpoolReplay::step()
 {
     if (!m_hasTickets) {
         const Result<> fetched = co_await fetchTickets();
@@ -43,7 +43,7 @@ QCoro::Task<Result<>> Replay::step()
     co_return Done{};
 }
 
-QCoro::Task<Result<>> Replay::fetchTickets()
+QCoro::Task<Result<>> SpoolReplay::fetchTickets()
 {
     std::vector<std::int64_t> positions;
     positions.reserve(m_waiting.size());
@@ -65,7 +65,7 @@ QCoro::Task<Result<>> Replay::fetchTickets()
 }
 
 /// Each partition's first records, up to one that repeats an id or has failed before.
-std::vector<Replay::Run> Replay::nextRuns()
+std::vector<SpoolReplay::Run> SpoolReplay::nextRuns()
 {
     struct Lane {
         std::size_t run = 0;
@@ -97,7 +97,7 @@ std::vector<Replay::Run> Replay::nextRuns()
     return runs;
 }
 
-QCoro::Task<Result<>> Replay::push(Run run)
+QCoro::Task<Result<>> SpoolReplay::push(Run run)
 {
     const SpoolRecord &first = run.front()->placed->record;
     std::vector<PartitionPush> pushes(1);

@@ -9,13 +9,13 @@ namespace laneway {
 ///
 /// The database gives out one ticket for each record of a file, ever, and the commit that stores
 /// the record's messages spends it. So what a crash left undone is what still has a ticket.
-class Replay
+class SpoolReplay
 {
 public:
     /// Keeps a record that the database will not take.
     using SetAside = std::function<QCoro::Task<Result<>>(const SpoolFiles::Placed &)>;
 
-    Replay(Engine &engine, const SpoolFiles::Batch &batch, SetAside setAside);
+    SpoolReplay(Engine &engine, const SpoolFiles::Batch &batch, SetAside setAside);
 
     /// Pushes what can go side by side. After an error, such as an outage, it can be called again.
     QCoro::Task<Result<>> step();

@@ -372,7 +372,7 @@ QCoro::Task<Result<>> Spool::drainBatch()
         m_status.error = batch.error().message;
         co_return batch.error();
     }
-    Replay replay(m_context.engine, *batch, [&](const SpoolFiles::Placed &placed) {
+    SpoolReplay replay(m_context.engine, *batch, [&](const SpoolFiles::Placed &placed) {
         return onDisk(
             [this, id = batch->fileId, position = placed.position, bytes = placed.record.encode()] {
                 return m_files->setAside(id, position, bytes);
