@@ -22,6 +22,8 @@ struct DatabaseAddress {
     std::string name;
     std::optional<bool> useTls;
     std::optional<bool> verifyCertificate;
+    /// The path of the certificate authorities to trust.
+    std::string rootCertificate;
 };
 
 /// How lanewayd is to run. docs/configuration.md describes each setting.

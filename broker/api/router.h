@@ -56,12 +56,17 @@ public:
     Router(Engine &engine, Ops &ops, Gate &gate, const Routes &routes);
 
     [[nodiscard]] QCoro::Task<Reply> handle(Request request) const;
+    /// The refusal that a request has earned by its head alone, if any.
+    [[nodiscard]] QCoro::Task<std::optional<Reply>> screen(Request request) const;
 
 private:
     struct Entry {
         Route route;
         std::vector<std::string_view> parts;
     };
+
+    /// Gives the call its arguments. If no route fits, `allowed` lists the path's methods.
+    const Route &find(Call &call, std::string &allowed) const;
 
     Engine &m_engine;
     Ops &m_ops;

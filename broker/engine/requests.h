@@ -9,7 +9,10 @@
 #include "model/uuid.h"
 #include "store/commit.h"
 
+#include <QCoroTask>
+
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -70,6 +73,8 @@ struct PopRequest {
     /// How long to wait for messages; zero answers at once.
     std::chrono::milliseconds patience{};
     std::stop_token hangUp;
+    /// If set, awaited on the engine's thread before messages of about that many bytes are read.
+    std::function<QCoro::Task<>(std::size_t)> awaitRoom;
     Instant arrivedAt = std::chrono::steady_clock::now();
 };
 

@@ -19,6 +19,8 @@ struct Reply {
     NamedValues headers;
     /// What follows `body`, for a reply too large to hold at once.
     std::shared_ptr<BodyStream> rest;
+    /// The request changed nothing, so a server short of memory may answer 503 instead.
+    bool isRepeatable = false;
 
     static Reply json(std::string text, int status = 200);
     /// 204, with neither a body nor a Content-Length.

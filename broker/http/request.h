@@ -1,5 +1,8 @@
 #pragma once
 
+#include <QCoroTask>
+
+#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -26,6 +29,9 @@ struct Request {
     std::string peerAddress;
     /// Stop is requested, on the connection's thread, when the client hangs up.
     std::stop_token hangUp;
+    /// Finishes when the server has room for a reply of that many bytes, or the client hangs up.
+    /// Only for the running handler, on the connection's thread.
+    std::function<QCoro::Task<>(std::size_t)> awaitRoom;
 
     /// The last query parameter of that name.
     [[nodiscard]] std::optional<std::string_view> parameter(std::string_view name) const;

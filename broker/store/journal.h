@@ -65,6 +65,8 @@ struct ClaimOutcome {
     /// The highest among the messages from `first` on, and from `end` on.
     int priority = 0;
     int restPriority = 0;
+    /// At most what the claimed messages take in a reply.
+    std::int64_t bytes = 0;
     std::string partition;
     /// With this delivery. Empty if it is the first of every message.
     DeliveryCounts deliveries;
