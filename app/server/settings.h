@@ -40,6 +40,10 @@ struct Settings {
     std::string dataDirectory;
     std::string postgresBinaryDirectory;
 
+    /// The key that encrypts, and a list of those that only decrypt, as KeyRing reads them.
+    std::string encryptionKey;
+    std::string oldEncryptionKeys;
+
     /// For QLoggingCategory::setFilterRules().
     std::string logRules;
     bool logsJson = false;

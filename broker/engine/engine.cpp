@@ -41,6 +41,9 @@ struct Engine::Private {
         co_return outcomes;
     }
 
+    /// Unlike the others, it may be called on any thread.
+    QCoro::Task<Result<bool>> hasOption(Uuid tenant, std::string queue, bool QueueOptions::*option);
+
     QCoro::Task<Result<>> stop() const
     {
         if (core)
@@ -127,14 +130,25 @@ void Engine::expectDue(std::chrono::milliseconds delay)
 
 QCoro::Task<Result<bool>> Engine::dedupsByContent(Uuid tenant, std::string queue)
 {
-    Catalog &catalog = d->core->catalog;
+    return d->hasOption(tenant, std::move(queue), &QueueOptions::dedupByContent);
+}
+
+QCoro::Task<Result<bool>> Engine::encrypts(Uuid tenant, std::string queue)
+{
+    return d->hasOption(tenant, std::move(queue), &QueueOptions::encryptionEnabled);
+}
+
+QCoro::Task<Result<bool>> Engine::Private::hasOption(Uuid tenant, std::string queue,
+                                                     bool QueueOptions::*option)
+{
+    Catalog &catalog = core->catalog;
     Result<QueuePtr> found = catalog.peek(tenant, queue);
     const auto lookUp = [&] { return catalog.open(tenant, queue, Catalog::IfMissing::Skip); };
     if (!*found)
-        found = co_await runOn(&d->home, lookUp);
+        found = co_await runOn(&home, lookUp);
     if (!found)
         co_return found.error().beforeWriting();
-    co_return *found != nullptr && (*found)->options.dedupByContent;
+    co_return *found != nullptr && (*found)->options.*option;
 }
 
 QCoro::Task<Result<>> Engine::catchUp()

@@ -39,6 +39,8 @@ public:
     void expectDue(std::chrono::milliseconds delay);
     /// Whether a queue takes a missing transaction id from the payload. Usually answered at once.
     QCoro::Task<Result<bool>> dedupsByContent(Uuid tenant, std::string queue);
+    /// Whether a queue is flagged for encryption. The answer may be a moment old.
+    QCoro::Task<Result<bool>> encrypts(Uuid tenant, std::string queue);
 
     /// Finishes once this broker has seen everything that was committed before the call. Call it
     /// after a statement that used laneway.announce().

@@ -1,11 +1,13 @@
 find_package(OpenSSL 3 REQUIRED COMPONENTS SSL)
 
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+
 laneway_library(store
-    SOURCES commit.cpp connection.cpp journal.cpp pool.cpp pooler.cpp rows.cpp schema.cpp
-            segment.cpp statement.cpp
+    SOURCES commit.cpp connection.cpp journal.cpp keyring.cpp pool.cpp pooler.cpp rows.cpp
+            schema.cpp segment.cpp statement.cpp
     USES model
     PUBLIC Qt6::Core QCoro6::Coro
-    PRIVATE PkgConfig::libpq PkgConfig::zstd OpenSSL::SSL)
+    PRIVATE OpenSSL::Crypto PkgConfig::libpq PkgConfig::zstd OpenSSL::SSL)
 
 file(GLOB sql_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/sql/*/*.sql")
 qt_add_resources(laneway_store sql PREFIX /sql BASE "${PROJECT_SOURCE_DIR}/sql" FILES ${sql_files})

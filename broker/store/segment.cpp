@@ -1,6 +1,7 @@
 #include "store/segment.h"
 
 #include "model/envelope.h"
+#include "store/keyring.h"
 
 #include <zstd.h>
 
@@ -11,6 +12,7 @@ namespace laneway {
 namespace {
 
 constexpr char formatVersion = 1;
+/// A third is that of keyring.cpp.
 enum Codec : char { Plain = 0, Zstd = 1 };
 constexpr std::size_t headerBytes = 2;
 
@@ -173,12 +175,19 @@ void SegmentWriter::seal()
 Result<SegmentReader> SegmentReader::open(std::string_view body)
 {
     const auto damaged = [] { return Error::internal("a stored segment is damaged"); };
+    SegmentReader reader;
+    if (isEncrypted(body)) {
+        Result<std::string> decrypted = KeyRing::installed()->decrypt(body);
+        if (!decrypted)
+            return decrypted.error();
+        reader.m_expanded = std::make_unique<std::string>(std::move(*decrypted));
+        body = *reader.m_expanded;
+    }
     if (body.size() < headerBytes)
         return damaged();
     if (body[0] != formatVersion || (body[1] != Plain && body[1] != Zstd))
         return Error::internal("a stored segment has a format that this broker does not know");
 
-    SegmentReader reader;
     std::string_view frames = body.substr(headerBytes);
     if (body[1] == Zstd) {
         reader.m_expanded = expanded(frames);

@@ -13,9 +13,9 @@ namespace laneway {
 
 /// Consecutive messages of one partition, encoded. docs/architecture.md gives the format.
 struct Segment {
-    /// What is stored: compressed, unless it is small.
+    /// What is stored: compressed, unless it is small, and then encrypted if its queue is flagged.
     std::string body;
-    /// The same uncompressed, if `body` is not and this broker encoded it.
+    /// The same in a form that is cheaper to decode, if this broker has had one.
     std::string plainBody;
     /// One for each message.
     std::vector<IdHash> hashes;
@@ -58,13 +58,14 @@ private:
 class SegmentReader
 {
 public:
-    /// The messages may point into `body`, which must outlive them. Fails if it is damaged or of
-    /// a later format.
+    /// The messages may point into `body`, which must outlive them. Fails if it is damaged, of
+    /// a later format, or encrypted with a key that is not installed.
     static Result<SegmentReader> open(std::string_view body);
 
     [[nodiscard]] std::span<const Message> messages() const { return m_messages; }
 
 private:
+    /// The body decrypted or expanded, if it had to be.
     std::unique_ptr<std::string> m_expanded;
     /// The transaction ids that were stored as "the same as the message id".
     std::vector<Uuid::Text> m_mintedIds;

@@ -6,6 +6,8 @@ void LoadPacker::add(const Rows::Row &row, const Message &message,
                      std::optional<std::string_view> group)
 {
     auto &[load, pushes] = m_loads[std::string(row["lane"].text())];
+    if (load.obstacle)
+        return;
     load.tenant = row["tenant"].uuid();
     if (m_table == SpentRow::Table::Timers)
         load.dueTimes.push_back(row["deliver_at"].time());
@@ -30,6 +32,16 @@ void LoadPacker::add(const Rows::Row &row, const Message &message,
     push.spends.push_back({m_table, row["id"].integer()});
     open.writer.add(message, hash);
     open.hashes.insert(hash);
+}
+
+void LoadPacker::holdBack(const Rows::Row &row, const Error &obstacle)
+{
+    Load &load = m_loads[std::string(row["lane"].text())].load;
+    if (!load.obstacle) {
+        load.obstacle = obstacle;
+        load.obstacle->message =
+            "messages for the queue " + std::string(row["queue"].text()) + ": " + obstacle.message;
+    }
 }
 
 std::vector<Load> LoadPacker::finish()

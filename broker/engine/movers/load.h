@@ -16,6 +16,8 @@ struct Load {
     std::vector<PartitionPush> pushes;
     /// When each of its timers and delayed pushes was due.
     std::vector<Timestamp> dueTimes;
+    /// Why the messages after these have to wait.
+    std::optional<Error> obstacle;
 };
 
 /// Sorts the rows of one table into loads, keeping each partition's order.
@@ -33,6 +35,8 @@ public:
     /// Given a `group`, no other is to see the message.
     void add(const Rows::Row &row, const Message &message,
              std::optional<std::string_view> group = std::nullopt);
+    /// The row's message cannot be read now, so it and all later ones of its partition wait.
+    void holdBack(const Rows::Row &row, const Error &obstacle);
     [[nodiscard]] std::vector<Load> finish();
 
 private:

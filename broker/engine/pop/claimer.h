@@ -22,6 +22,8 @@ public:
         Delivery delivery;
         /// One for each candidate.
         UnitOutcome outcome;
+        /// Why some partition's messages cannot be read. They were left where they are.
+        std::optional<Error> unreadable;
     };
 
     Claimer(Context &context, Committer &committer, Groups &groups, SegmentCache &segments,
