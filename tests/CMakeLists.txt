@@ -36,6 +36,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(unit)
+add_subdirectory(fuzz)
 add_subdirectory(http)
 add_subdirectory(localcell)
 add_subdirectory(server)
