@@ -74,6 +74,11 @@ Field Rows::Row::operator[](const char *name) const
 
 Rows::Rows(pg_result *result) : m_result(result, PQclear) {}
 
+std::size_t Rows::memoryBytes() const
+{
+    return PQresultMemorySize(m_result.get());
+}
+
 int Rows::size() const
 {
     return PQntuples(m_result.get());

@@ -74,6 +74,7 @@ public:
 
     [[nodiscard]] int size() const;
     [[nodiscard]] bool empty() const { return size() == 0; }
+    [[nodiscard]] std::size_t memoryBytes() const;
     Row operator[](int index) const { return {m_result.get(), index}; }
     [[nodiscard]] Row begin() const { return (*this)[0]; }
     [[nodiscard]] Row end() const { return (*this)[size()]; }
