@@ -120,6 +120,13 @@ Result<> CellClient::configure(const CellAddress &address)
     if (m_endpoints.empty())
         return Error::invalid("the cell has no address");
 
+    const QByteArray cluster = address.cluster.toUtf8();
+    if (cluster != cluster.toPercentEncoding())
+        return Error::invalid("a cluster's name has only letters, digits and hyphens");
+    // An API key belongs to one cluster, and a gateway refuses to let it choose.
+    if (!m_endpoints.front().token.starts_with("qk_"))
+        m_cluster = cluster;
+
     if (!address.proxy.isEmpty()) {
         const QUrl proxy(address.proxy, QUrl::StrictMode);
         const bool isSocks = proxy.scheme() == u"socks5";
@@ -170,6 +177,8 @@ void CellClient::attempt(const std::shared_ptr<Call> &call)
     if (!endpoint.token.empty())
         request.setRawHeader("Authorization",
                              "Bearer " + QByteArray::fromStdString(endpoint.token));
+    if (!m_cluster.isEmpty())
+        request.setRawHeader("x-queen-act-cluster", m_cluster);
     if (m_tls)
         request.setSslConfiguration(*m_tls);
 

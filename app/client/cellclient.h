@@ -27,6 +27,8 @@ struct CellAddress {
     QString proxy;
     /// A file of PEM certificates to trust besides the system's.
     QString caFile;
+    /// The cluster to act on behind a gateway. Empty for the one that the host's name stands for.
+    QString cluster;
 
     bool operator==(const CellAddress &) const = default;
 };
@@ -103,6 +105,7 @@ private:
     std::unique_ptr<QSslConfiguration> m_tls;
     std::vector<Endpoint> m_endpoints;
     std::size_t m_current = 0;
+    QByteArray m_cluster;
     QString m_settingsError;
 };
 

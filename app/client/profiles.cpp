@@ -34,7 +34,8 @@ Result<> checkAddress(const Profile &profile)
         return fieldError("addresses", text.toStdString());
     for (const auto &[name, field] : {std::pair{"pathPrefix", &Profile::pathPrefix},
                                       {"proxy", &Profile::proxy},
-                                      {"caFile", &Profile::caFile}}) {
+                                      {"caFile", &Profile::caFile},
+                                      {"cluster", &Profile::cluster}}) {
         partial.*field = profile.*field;
         if (const QString text = objection(); !text.isEmpty())
             return fieldError(name, text.toStdString());
@@ -73,7 +74,8 @@ ProfileSecrets ProfileSecrets::decode(const QString &text)
 
 CellAddress Profile::address(const ProfileSecrets &secrets) const
 {
-    CellAddress result{.token = secrets.token, .proxy = proxy, .caFile = caFile};
+    CellAddress result{
+        .token = secrets.token, .proxy = proxy, .caFile = caFile, .cluster = cluster};
     const QString prefix = pathPrefix.split('/', Qt::SkipEmptyParts).join('/');
     for (QString url : addresses) {
         while (url.endsWith('/'))
@@ -98,7 +100,8 @@ QJsonObject Profile::toJson() const
             {"proxy", proxy},
             {"caFile", caFile},
             {"production", isProduction},
-            {"secrets", hasSecrets}};
+            {"secrets", hasSecrets},
+            {"cluster", cluster}};
 }
 
 Profile Profile::fromJson(const QJsonObject &json)
@@ -108,7 +111,7 @@ Profile Profile::fromJson(const QJsonObject &json)
             text("pathPrefix"), text("proxy"), text("caFile"),
             // A mistyped value must not take the lock off a production cell.
             json.contains("production") && json["production"].toBool(true),
-            json["secrets"].toBool()};
+            json["secrets"].toBool(), text("cluster")};
 }
 
 QString ProfileStore::defaultPath()

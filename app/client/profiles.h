@@ -29,6 +29,7 @@ struct Profile {
     bool isProduction = false;
     /// Whether the keychain has an entry for it.
     bool hasSecrets = false;
+    QString cluster;
 
     [[nodiscard]] CellAddress address(const ProfileSecrets &secrets = {}) const;
     [[nodiscard]] QJsonObject toJson() const;
