@@ -30,6 +30,8 @@ void prepareForManyConnections()
         setrlimit(RLIMIT_NOFILE, &limit);
     }
     std::signal(SIGPIPE, SIG_IGN);
+    // A spool at the limit on a file's size then refuses pushes, as on a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
 }
 
 int connectionsFromOthers(std::uint16_t port)
