@@ -2435,6 +2435,8 @@ components:
         code: {type: string, description: A stable name for the cause.}
         detail: {type: string, description: More about a refused token.}
         field: {type: string, description: The input at fault.}
+        writer: {type: integer, description: 'With the code `in_doubt`, the connection that made the commit.'}
+        commit: {type: integer, description: 'With the code `in_doubt`, its number on that connection.'}
         readings:
           type: array
           items: {type: object, required: [time, label], properties: {time: {type: string, format: date-time}, label: {type: string}}}

@@ -65,7 +65,8 @@ QCoro::Task<Result<>> Core::join()
     const Result<Rows> cell = co_await connection.run(Statement("SELECT salt FROM laneway.cell"));
     if (!cell)
         co_return cell.error();
-    partitionIds = PartitionIds((*cell)[0]["salt"].uuid());
+    cellId = (*cell)[0]["salt"].uuid();
+    partitionIds = PartitionIds(cellId);
 
     step = co_await tail.catchUp();
     if (step)

@@ -19,6 +19,7 @@ struct Core {
     QCoro::Task<> stop();
 
     Context context;
+    Uuid cellId;
     PartitionIds partitionIds;
     Catalog catalog{context};
     SegmentCache segments{context};

@@ -28,12 +28,11 @@ struct Engine::Private {
         co_return result;
     }
 
-    QCoro::Task<std::vector<PushOutcome>> push(Uuid tenant, std::vector<PartitionPush> pushes) const
+    QCoro::Task<std::vector<PushOutcome>> push(Uuid tenant,
+                                               const std::vector<PartitionPush> &pushes) const
     {
         const std::string firstQueue = pushes.empty() ? "" : pushes.front().queue;
-        const auto start = [&](std::size_t i) {
-            return core->pusher.push(tenant, std::move(pushes[i]));
-        };
+        const auto start = [&](std::size_t i) { return core->pusher.push(tenant, pushes[i]); };
         std::vector<PushOutcome> outcomes = co_await allOf(pushes.size(), start);
         const QueuePtr queue = core->catalog.peek(tenant, firstQueue);
         const Subject subject = queue ? Subject{.queueId = queue->id} : Subject{.tenant = tenant};
@@ -92,10 +91,11 @@ QCoro::Task<Result<>> Engine::stop()
     return runOn(&d->home, [this] { return d->stop(); });
 }
 
-QCoro::Task<std::vector<PushOutcome>> Engine::push(Uuid tenant, std::vector<PartitionPush> pushes)
+QCoro::Task<std::vector<PushOutcome>> Engine::push(Uuid tenant,
+                                                   const std::vector<PartitionPush> &pushes)
 {
-    return runOn(&d->home, [this, tenant, began = now(), own = std::move(pushes)]() mutable {
-        return d->timed("push", began, d->push(tenant, std::move(own)));
+    return runOn(&d->home, [this, tenant, began = now(), &pushes] {
+        return d->timed("push", began, d->push(tenant, pushes));
     });
 }
 
@@ -174,6 +174,11 @@ const EngineOptions &Engine::options() const
 const PartitionIds &Engine::partitionIds() const
 {
     return d->core->partitionIds;
+}
+
+Uuid Engine::cellId() const
+{
+    return d->core->cellId;
 }
 
 Meters &Engine::meters()

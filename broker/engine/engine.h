@@ -28,8 +28,9 @@ public:
     /// Leaves the cell. No other task may be running.
     QCoro::Task<Result<>> stop();
 
-    /// One outcome for each push: they succeed or fail one by one.
-    QCoro::Task<std::vector<PushOutcome>> push(Uuid tenant, std::vector<PartitionPush> pushes);
+    /// One outcome for each push: they succeed or fail one by one. The caller keeps them alive.
+    QCoro::Task<std::vector<PushOutcome>> push(Uuid tenant,
+                                               const std::vector<PartitionPush> &pushes);
     QCoro::Task<Result<Delivery>> pop(PopRequest request);
     /// One outcome for each set: they succeed or fail one by one.
     QCoro::Task<std::vector<Result<AckOutcome>>> ack(Uuid tenant, std::vector<AckSet> sets);
@@ -58,6 +59,8 @@ public:
     [[nodiscard]] Meters &meters();
     /// This broker's key in its cell. Only once it has started.
     [[nodiscard]] Uuid brokerId() const;
+    /// Only once it has started.
+    [[nodiscard]] Uuid cellId() const;
 
 private:
     struct Private;

@@ -111,8 +111,7 @@ QCoro::Task<Result<Replay>> retryDeadLetters(TenantAccess access, MessageAddress
     for (const Field &id : row["ids"].elements())
         spends.push_back({SpentRow::Table::DeadLetters, id.integer()});
 
-    const std::vector<PushOutcome> outcomes =
-        co_await access.engine.push(access.tenant, std::move(pushes));
+    const std::vector<PushOutcome> outcomes = co_await access.engine.push(access.tenant, pushes);
     if (const PushOutcome &outcome = outcomes.front(); !outcome)
         co_return outcome.error().kind == Error::Kind::NotFound ? noDeadLetter() : outcome.error();
     co_return replay;

@@ -17,6 +17,28 @@ BEGIN
     RETURN QUERY SELECT * FROM laneway.spool_tickets WHERE file_id = p_file AND place = ANY (p_places);
 END $$;
 
+-- Whether a commit that was in doubt stored a spooled push, whose ticket is then spent. If it did not,
+-- it now never can. A commit has one append at most for each lane.
+CREATE OR REPLACE FUNCTION laneway.settle_doubtful_push(
+    p_ticket bigint, p_broker_id uuid, p_writer_id bigint, p_seq bigint, p_lane bigint
+) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    c_done CONSTANT int := 0;
+    v_appends bigint[];
+BEGIN
+    -- A database that was restored may have given that number to another broker's writer.
+    IF NOT EXISTS (SELECT FROM laneway.writers WHERE id = p_writer_id AND broker_id = p_broker_id) THEN
+        RETURN false;
+    END IF;
+    SELECT appends INTO v_appends FROM laneway.probe(p_writer_id, p_seq);
+    IF NOT EXISTS (SELECT FROM generate_subscripts(v_appends, 1) i
+                   WHERE v_appends[i][1] = c_done AND v_appends[i][2] = p_lane) THEN
+        RETURN false;
+    END IF;
+    DELETE FROM laneway.spool_tickets WHERE id = p_ticket;
+    RETURN true;
+END $$;
+
 -- Notes how a broker's spool stands, and says whether pushes are in maintenance.
 CREATE OR REPLACE FUNCTION laneway.report_spool(p_broker uuid, p_spool jsonb)
 RETURNS boolean LANGUAGE plpgsql AS $$

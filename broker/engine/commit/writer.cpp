@@ -1,11 +1,29 @@
 #include "engine/commit/writer.h"
 
+#include "model/jsonwriter.h"
+
 namespace laneway {
 namespace {
 
 using namespace std::chrono_literals;
 
 constexpr auto probePatience = 5s;
+
+/// Its details have the commit's key, by which the spool can ask about it later.
+Error inDoubt(JournalKey key, const Error &cause)
+{
+    return {Error::Kind::InDoubt,
+            "the database went away during the commit, so it may or may not have been stored; "
+            "send it again with the same transaction ids ("
+                + cause.message + ")",
+            JsonWriter()
+                .beginObject()
+                .field("code", "in_doubt")
+                .field("writer", key.writerId)
+                .field("commit", key.seq)
+                .endObject()
+                .take()};
+}
 
 } // namespace
 
@@ -76,12 +94,8 @@ QCoro::Task<Result<JournalEntry>> Writer::commit(std::vector<const Unit *> units
         Result<JournalEntry> entry = co_await probe(key);
         if (entry)
             co_return entry;
-        if (now() >= deadline) {
-            co_return Error{Error::Kind::InDoubt,
-                            "the database went away during the commit, so it may or may not have "
-                            "been stored; send it again with the same transaction ids ("
-                                + entry.error().message + ")"};
-        }
+        if (now() >= deadline)
+            co_return inDoubt(key, entry.error());
         co_await m_context.alarms.sleep(100ms);
     }
 }

@@ -118,7 +118,7 @@ QCoro::Task<Result<>> Courier::push(Load &load)
             if (spent.table == SpentRow::Table::Timers)
                 timerIds.push_back(spent.id);
         }
-        const PushOutcome outcome = co_await m_pusher.push(load.tenant, std::move(push));
+        const PushOutcome outcome = co_await m_pusher.push(load.tenant, push);
         countFirings(m_context.meters, std::ssize(timerIds), outcome);
         if (outcome)
             continue;

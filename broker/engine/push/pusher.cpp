@@ -43,10 +43,10 @@ Pusher::Pusher(Context &context, Catalog &catalog, Committer &committer, Dedupli
 {
 }
 
-QCoro::Task<PushOutcome> Pusher::push(Uuid tenant, PartitionPush push)
+QCoro::Task<PushOutcome> Pusher::push(Uuid tenant, const PartitionPush &push)
 {
     const std::uint64_t lane = laneKey(tenant, push.queue, push.partition);
-    Waiting waiting{tenant, std::move(push)};
+    Waiting waiting{tenant, push};
     const auto [gathering, isFirst] = m_gathering.try_emplace(lane);
     gathering->second.push_back(&waiting);
     if (isFirst)

@@ -16,12 +16,13 @@ public:
     /// Called with an append to a known partition that is about to join a commit.
     std::function<void(const Append &)> onExpected;
 
-    QCoro::Task<PushOutcome> push(Uuid tenant, PartitionPush push);
+    /// The caller keeps the push alive.
+    QCoro::Task<PushOutcome> push(Uuid tenant, const PartitionPush &push);
 
 private:
     struct Waiting {
         Uuid tenant;
-        PartitionPush push;
+        const PartitionPush &push;
         Completion<PushOutcome> done;
     };
     using FirstIds = std::unordered_map<IdHash, Uuid, IdHash::Hasher>;

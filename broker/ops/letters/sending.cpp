@@ -74,8 +74,7 @@ QCoro::Task<Result<std::string>> carryRedrive(const Step &step)
     for (Load &load : packer.finish())
         std::ranges::move(load.pushes, std::back_inserter(pushes));
     if (!pushes.empty()) {
-        const std::vector<PushOutcome> outcomes =
-            co_await step.engine.push(step.tenant, std::move(pushes));
+        const std::vector<PushOutcome> outcomes = co_await step.engine.push(step.tenant, pushes);
         if (const auto failed = std::ranges::find_if(outcomes, isFailure); failed != outcomes.end())
             co_return failed->error();
     }
@@ -115,8 +114,7 @@ QCoro::Task<Result<std::string>> carryStaged(const Step &step)
     else
         push.segments = writer.finish();
 
-    const std::vector<PushOutcome> outcomes =
-        co_await step.engine.push(step.tenant, std::move(pushes));
+    const std::vector<PushOutcome> outcomes = co_await step.engine.push(step.tenant, pushes);
     const PushOutcome &outcome = outcomes.front();
     if (isFailure(outcome))
         co_return outcome.error();

@@ -29,6 +29,10 @@ QCoro::Task<Result<>> SpoolReplay::step()
         const Result<> fetched = co_await fetchTickets();
         if (!fetched)
             co_return fetched.error();
+        const Result<> settled = co_await settleDoubts();
+        if (!settled)
+            co_return settled.error();
+        m_hasTickets = true;
     }
     const std::vector<Run> runs = nextRuns();
     const auto start = [&](std::size_t i) { return push(runs[i]); };
@@ -60,7 +64,26 @@ QCoro::Task<Result<>> SpoolReplay::fetchTickets()
     for (Waiting &each : m_waiting)
         each.ticket = tickets[each.placed->position];
     std::erase_if(m_waiting, [](const Waiting &each) { return each.ticket == 0; });
-    m_hasTickets = true;
+    co_return Done{};
+}
+
+/// Takes out the records that a commit in doubt did store.
+QCoro::Task<Result<>> SpoolReplay::settleDoubts()
+{
+    for (Waiting &each : m_waiting) {
+        const SpoolRecord &record = each.placed->record;
+        if (!record.doubt)
+            continue;
+        const auto lane =
+            std::int64_t(laneKey(record.tenant, record.push.queue, record.push.partition));
+        const Result<Rows> rows = co_await m_engine.messagePool().query(
+            "SELECT laneway.settle_doubtful_push($1, $2, $3, $4, $5)", each.ticket,
+            record.doubt->brokerId, record.doubt->key.writerId, record.doubt->key.seq, lane);
+        if (!rows)
+            co_return rows.error();
+        each.isSettled = (*rows)[0][0].boolean();
+    }
+    std::erase_if(m_waiting, [](const Waiting &each) { return each.isSettled; });
     co_return Done{};
 }
 
@@ -110,8 +133,7 @@ QCoro::Task<Result<>> SpoolReplay::push(Run run)
         merged.delayed.insert(merged.delayed.end(), part.delayed.begin(), part.delayed.end());
         merged.spends.push_back({SpentRow::Table::SpoolTickets, each->ticket});
     }
-    const std::vector<PushOutcome> outcomes =
-        co_await m_engine.push(first.tenant, std::move(pushes));
+    const std::vector<PushOutcome> outcomes = co_await m_engine.push(first.tenant, pushes);
     if (outcomes.front()) {
         for (Waiting *each : run)
             each->isSettled = true;

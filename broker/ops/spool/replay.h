@@ -32,6 +32,7 @@ private:
     using Run = std::vector<Waiting *>;
 
     QCoro::Task<Result<>> fetchTickets();
+    QCoro::Task<Result<>> settleDoubts();
     [[nodiscard]] std::vector<Run> nextRuns();
     QCoro::Task<Result<>> push(Run run);
 

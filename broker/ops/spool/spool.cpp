@@ -1,6 +1,7 @@
 #include "ops/spool/spool.h"
 
 #include "engine/support/keys.h"
+#include "model/json.h"
 #include "model/jsonwriter.h"
 #include "ops/spool/replay.h"
 
@@ -25,6 +26,26 @@ std::vector<std::uint64_t> lanesOf(const Uuid &tenant, const std::vector<Partiti
     for (const PartitionPush &push : pushes)
         lanes.push_back(laneKey(tenant, push.queue, push.partition));
     return lanes;
+}
+
+bool hasFailedAs(const PushOutcome &outcome, Error::Kind kind)
+{
+    return !outcome && outcome.error().kind == kind;
+}
+
+/// The commit that a Writer's error names.
+std::optional<DoubtfulCommit> doubtOf(const PushOutcome &outcome, const Engine &engine)
+{
+    if (!hasFailedAs(outcome, Error::Kind::InDoubt))
+        return std::nullopt;
+    const Result<JsonDocument> details = JsonDocument::parse(outcome.error().details);
+    if (!details)
+        return std::nullopt;
+    const std::optional<std::int64_t> writerId = details->root()["writer"].toInteger();
+    const std::optional<std::int64_t> seq = details->root()["commit"].toInteger();
+    if (!writerId || !seq)
+        return std::nullopt;
+    return DoubtfulCommit{engine.brokerId(), {*writerId, *seq}};
 }
 
 } // namespace
@@ -116,12 +137,8 @@ QCoro::Task<> Spool::run()
 QCoro::Task<Result<>> Spool::open()
 {
     // Each cell has a folder of its own, so that none is given another's messages.
-    const Result<Rows> cell =
-        co_await m_context.engine.messagePool().query("SELECT salt FROM laneway.cell");
-    if (!cell)
-        co_return cell.error();
-    const QString root = QString::fromStdString(m_options.directory + '/'
-                                                + std::string((*cell)[0]["salt"].uuid().text()));
+    const QString root =
+        QString::fromStdString(m_options.directory + '/' + m_context.engine.cellId().toString());
     std::unordered_map<std::uint64_t, std::int64_t> lanes;
     SpoolStatus found = m_status;
     const auto note = [&](const SpoolFiles::Placed &placed) {
@@ -194,38 +211,45 @@ QCoro::Task<std::vector<Spool::Outcome>> Spool::push(Uuid tenant, std::vector<Pa
         const auto decide = [&] { return route(lanesOf(tenant, pushes)); };
         isSpooled = co_await runOn(&m_context.home, decide);
     }
-    std::vector<PartitionPush> direct;
-    for (std::size_t i = 0; i < pushes.size(); ++i) {
+    const bool isAllDirect = std::ranges::find(isSpooled, true) == isSpooled.end();
+    std::vector<PartitionPush> some;
+    for (std::size_t i = 0; !isAllDirect && i < pushes.size(); ++i) {
         if (!isSpooled[i])
-            direct.push_back(pushes[i]);
+            some.push_back(pushes[i]);
     }
+    const std::vector<PartitionPush> &direct = isAllDirect ? pushes : some;
     std::vector<PushOutcome> stored;
     if (!direct.empty())
-        stored = co_await m_context.engine.push(tenant, std::move(direct));
+        stored = co_await m_context.engine.push(tenant, direct);
 
     std::vector<Outcome> outcomes;
-    std::vector<PartitionPush> spooled;
+    std::vector<SpoolRecord> records;
     outcomes.reserve(pushes.size());
     auto next = stored.begin();
     for (std::size_t i = 0; i < pushes.size(); ++i) {
         Outcome &outcome = outcomes.emplace_back(
             Outcome{isSpooled[i] ? PushOutcome(std::vector<Duplicate>()) : std::move(*next++)});
-        outcome.isSpooled = isSpooled[i]
-                            || (m_options.isOn() && !outcome.stored
-                                && outcome.stored.error().kind == Error::Kind::Unavailable);
+        const auto doubt = doubtOf(outcome.stored, m_context.engine);
+        outcome.isSpooled =
+            isSpooled[i]
+            || (m_options.isOn()
+                && (doubt || hasFailedAs(outcome.stored, Error::Kind::Unavailable)));
         if (outcome.isSpooled)
-            spooled.push_back(std::move(pushes[i]));
+            records.push_back({.tenant = tenant, .push = std::move(pushes[i]), .doubt = doubt});
     }
-    if (spooled.empty())
+    if (records.empty())
         co_return outcomes;
 
-    const auto write = [&] { return store(tenant, std::move(spooled)); };
+    const auto write = [&] { return store(std::move(records)); };
     const std::vector<Result<>> written = co_await runOn(&m_context.home, write);
     auto result = written.begin();
     for (Outcome &outcome : outcomes) {
         if (!outcome.isSpooled)
             continue;
-        outcome.stored = *result ? PushOutcome(std::vector<Duplicate>()) : result->error();
+        if (*result)
+            outcome.stored = std::vector<Duplicate>();
+        else if (!hasFailedAs(outcome.stored, Error::Kind::InDoubt))
+            outcome.stored = result->error();
         ++result;
     }
     co_return outcomes;
@@ -269,13 +293,14 @@ QCoro::Task<std::vector<bool>> Spool::route(std::vector<std::uint64_t> lanes)
     co_return isSpooled;
 }
 
-QCoro::Task<std::vector<Result<>>> Spool::store(Uuid tenant, std::vector<PartitionPush> pushes)
+QCoro::Task<std::vector<Result<>>> Spool::store(std::vector<SpoolRecord> records)
 {
     const auto time = std::chrono::floor<Timestamp::duration>(std::chrono::system_clock::now());
     const auto start = [&](std::size_t i) {
-        return storeOne({tenant, time, std::move(pushes[i])});
+        records[i].spooledAt = time;
+        return storeOne(std::move(records[i]));
     };
-    co_return co_await allOf(pushes.size(), start);
+    co_return co_await allOf(records.size(), start);
 }
 
 QCoro::Task<Result<>> Spool::storeOne(SpoolRecord record)

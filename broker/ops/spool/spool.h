@@ -51,7 +51,8 @@ public:
     explicit Spool(OpsContext &context);
     ~Spool();
 
-    /// As Engine::push(), through the spool where that is needed.
+    /// As Engine::push(), through the spool where that is needed. A push stays InDoubt only if the
+    /// spool cannot take it.
     QCoro::Task<std::vector<Outcome>> push(Uuid tenant, std::vector<PartitionPush> pushes);
     /// For pushes that cannot be spooled: waits a while until they would overtake nothing in the
     /// spool, and otherwise fails as Unavailable.
@@ -76,7 +77,7 @@ private:
     void publish();
 
     QCoro::Task<std::vector<bool>> route(std::vector<std::uint64_t> lanes);
-    QCoro::Task<std::vector<Result<>>> store(Uuid tenant, std::vector<PartitionPush> pushes);
+    QCoro::Task<std::vector<Result<>>> store(std::vector<SpoolRecord> records);
     QCoro::Task<Result<>> storeOne(SpoolRecord record);
     QCoro::Task<> flush();
     void count(const SpoolRecord &record, std::int64_t size, int sign);

@@ -79,6 +79,8 @@ std::optional<SpoolRecord> decode(std::string_view content)
         record.push.delayed.push_back(
             {.segment = alone.finish().front(), .id = id, .deliverAt = due});
     }
+    if (const std::optional<Uuid> brokerId = Uuid::parse(readBytes(stream)))
+        record.doubt = {*brokerId, {readNumber<qint64>(stream), readNumber<qint64>(stream)}};
     if (!tenant || stream.status() != QDataStream::Ok || record.messageCount() == 0)
         return std::nullopt;
     return record;
@@ -132,6 +134,12 @@ std::string SpoolRecord::encode() const
         const Timestamp due = message.deliverAt.value_or(spooledAt + message.delay);
         stream << qint64(due.time_since_epoch().count());
         write(stream, message.segment->body);
+    }
+    if (doubt) {
+        write(stream, doubt->brokerId.text());
+        stream << qint64(doubt->key.writerId) << qint64(doubt->key.seq);
+    } else {
+        write(stream, {});
     }
 
     const std::string_view bytes(content.constData(), std::size_t(content.size()));

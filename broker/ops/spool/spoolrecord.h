@@ -6,12 +6,19 @@
 
 namespace laneway {
 
+/// A commit that may have stored a push before the database went away.
+struct DoubtfulCommit {
+    Uuid brokerId;
+    JournalKey key;
+};
+
 /// One request's messages for one partition, as they wait on disk.
 struct SpoolRecord {
     Uuid tenant;
     Timestamp spooledAt;
     /// Only its names, segments and delayed messages are kept.
     PartitionPush push;
+    std::optional<DoubtfulCommit> doubt;
 
     [[nodiscard]] std::int64_t messageCount() const;
     /// With its frame: mark, length and checksum.
