@@ -3524,7 +3524,7 @@ components:
     Me:
       description: 'The broker, and what the caller may do on it.'
       type: object
-      required: [version, apiVersion, authentication, subject, role, canWrite, whyNot, expiresAt, queues, demo]
+      required: [version, apiVersion, authentication, subject, role, canWrite, whyNot, expiresAt, queues, seesCell, demo]
       properties:
         version: {type: string}
         apiVersion: {type: integer}
@@ -3535,6 +3535,7 @@ components:
         whyNot: {type: [string, 'null']}
         expiresAt: {type: [string, 'null'], format: date-time}
         queues: {type: [array, 'null'], items: {type: string}, description: The patterns that the token is limited to.}
+        seesCell: {type: boolean, description: 'False for a tenant, which is shown nothing of brokers, database, spool and switches.'}
         demo: {$ref: '#/components/schemas/DemoState'}
     SearchHit:
       type: object

@@ -106,6 +106,8 @@ void addNotices(Settings &settings, const std::vector<Setting> &table, Environme
            "The JWT_ keys have no effect without JWT_ENABLED=true: every caller may do everything");
     notice(auth.isEnabled && !auth.secret.empty() && auth.secret.size() < soundSecretBytes,
            "JWT_SECRET is shorter than 32 bytes, so it may be guessed from any token");
+    notice(!auth.gatewaySecret.empty() && auth.gatewaySecret.size() < soundSecretBytes,
+           "LANEWAY_GATEWAY_SECRET is shorter than 32 bytes, and whoever guesses it is any tenant");
     notice(auth.isEnabled && !auth.publicKeyPem.empty() && !auth.jwksUrl.empty(),
            "JWT_JWKS_URL has no effect beside JWT_PUBLIC_KEY");
     notice(address.verifyCertificate && address.useTls != true,
@@ -129,9 +131,27 @@ Result<> checkKeys(const AuthOptions &auth)
     return Error::invalid("JWT_ENABLED with JWT_ALGORITHM=" + auth.algorithm + " needs " + missing);
 }
 
+/// Beyond loopback, a caller who proves nothing must not learn about the tenants.
+AuthOptions::Anonymous treatmentOfAnonymous(const Settings &settings)
+{
+    using enum AuthOptions::Anonymous;
+    if (settings.broker.auth.gatewaySecret.empty() || settings.broker.http.address.isLoopback())
+        return Trusted;
+    return settings.allowAnonymous ? Confined : Refused;
+}
+
 Result<> checkAccess(const Settings &settings)
 {
     const AuthOptions &auth = settings.broker.auth;
+    const bool refusesAnonymous = auth.anonymous == AuthOptions::Anonymous::Refused;
+    if (settings.requiresTenancy && auth.gatewaySecret.empty()) {
+        return Error::invalid(
+            "--require-tenancy (QUEEN_TENANCY_HEADER) needs LANEWAY_GATEWAY_SECRET, "
+            "which the gateway must send with each request");
+    }
+    if (refusesAnonymous && settings.demo == true)
+        return Error::invalid(
+            "--demo needs loopback or --allow-anonymous: its clients are anonymous");
     if (auth.isEnabled && settings.demo == true)
         return Error::invalid("--demo cannot be used with JWT_ENABLED: its clients have no token");
     if (auth.isEnabled)
@@ -139,7 +159,7 @@ Result<> checkAccess(const Settings &settings)
     if (auth.guardsMetrics)
         return Error::invalid("--metrics-auth (LANEWAY_METRICS_AUTH) needs JWT_ENABLED");
     const QHostAddress &address = settings.broker.http.address;
-    if (!address.isLoopback() && !settings.allowAnonymous) {
+    if (!address.isLoopback() && !settings.allowAnonymous && !refusesAnonymous) {
         return Error::invalid("--bind (LANEWAY_BIND) is " + address.toString().toStdString()
                               + ", where anyone who can connect may read and delete every message. "
                                 "Turn on --jwt-enabled or, to accept that, add --allow-anonymous");
@@ -198,6 +218,7 @@ Result<Settings> readSettings(const std::vector<std::string> &arguments,
         if (const Result<> done = read(setting, *app.get_option(setting.flag), given); !done)
             return done.error();
     }
+    settings.broker.auth.anonymous = treatmentOfAnonymous(settings);
     if (const Result<> allowed = checkAccess(settings); !allowed)
         return allowed.error();
     settings.database.parameters = connectionParameters(settings.address, given);

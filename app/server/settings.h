@@ -30,6 +30,7 @@ struct DatabaseAddress {
 struct Settings {
     BrokerOptions broker;
     bool allowAnonymous = false;
+    bool requiresTenancy = false;
     /// True starts the demo, and false forbids it.
     std::optional<bool> demo;
 
@@ -57,7 +58,8 @@ struct Settings {
     [[nodiscard]] bool usesLocalCell() const { return database.parameters.empty(); }
     [[nodiscard]] bool offersDemo() const
     {
-        return demo.value_or(usesLocalCell() && !broker.auth.isEnabled);
+        return demo.value_or(usesLocalCell() && !broker.auth.isEnabled
+                             && broker.auth.gatewaySecret.empty());
     }
 };
 

@@ -16,6 +16,7 @@ constexpr std::int64_t mebibyte = 1 << 20;
 constexpr std::int64_t dayMs = 86'400'000;
 constexpr std::int64_t maxPort = 65535;
 constexpr std::int64_t maxCalls = 1'000'000;
+constexpr std::int64_t maxRows = 1'000'000'000;
 /// What fits a PostgreSQL index entry, beside a tenant and a namespace.
 constexpr std::int64_t maxKvKeyBytes = 2048;
 
@@ -125,6 +126,27 @@ Result<> checkWebUrl(const std::string &text)
     return Done{};
 }
 
+/// It travels in a header, whose white space at either end would be lost.
+Result<> checkGatewaySecret(const std::string &text)
+{
+    const auto isVisible = [](char letter) { return letter > ' ' && letter <= '~'; };
+    if (text.empty() || !std::ranges::all_of(text, isVisible))
+        return Error::invalid("printable ASCII without spaces");
+    return Done{};
+}
+
+/// Also sets the limits that come with tenancy, so it must precede their settings in the table.
+Binding turningTenancyOn(Binding secret, BrokerOptions &broker)
+{
+    secret.assign = [assign = secret.assign, &broker](const std::string &text) {
+        broker.engine.kv.reads.perSecond = 200;
+        broker.engine.kv.writes.perSecond = 100;
+        broker.quotas.kv = broker.quotas.timers = {.rows = 1'000'000, .bytes = 1024 * mebibyte};
+        return assign(text);
+    };
+    return secret;
+}
+
 Binding pathList(std::vector<std::string> &field)
 {
     std::string listed;
@@ -197,6 +219,7 @@ std::vector<Setting> settingsTable(Settings &settings)
     EngineOptions &engine = settings.broker.engine;
     AuthOptions &auth = settings.broker.auth;
     KvOptions &kv = engine.kv;
+    QuotaOptions &quotas = settings.broker.quotas;
     DatabaseOptions &database = settings.database;
     DatabaseAddress &pg = settings.address;
 
@@ -258,6 +281,15 @@ std::vector<Setting> settingsTable(Settings &settings)
          pathList(auth.skipPaths), "Paths that need no token"},
         {"--metrics-auth", {"LANEWAY_METRICS_AUTH"},
          boolean(auth.guardsMetrics), "Require a read-only token for metrics"},
+
+        {"--gateway-secret", {"LANEWAY_GATEWAY_SECRET"},
+         turningTenancyOn(text(auth.gatewaySecret, "TEXT", "", checkGatewaySecret), settings.broker),
+         "What a gateway proves itself with; turns tenancy on", true},
+        {"--gateway-secret-file", {"LANEWAY_GATEWAY_SECRET_FILE"},
+         turningTenancyOn(textFile(auth.gatewaySecret, checkGatewaySecret), settings.broker),
+         "A file that holds it", true},
+        {"--require-tenancy", {"LANEWAY_REQUIRE_TENANCY", "QUEEN_TENANCY_HEADER"},
+         boolean(settings.requiresTenancy), "Refuse to start without that secret"},
 
         {"--data-dir", {"LANEWAY_DATA_DIR"},
          text(settings.dataDirectory, "DIR"), "Where the local cell and the spool keep their data"},
@@ -330,6 +362,14 @@ std::vector<Setting> settingsTable(Settings &settings)
          number(kv.writes.perSecond, 0, maxCalls), "Key/value writes a second; 0 no limit"},
         {"--kv-write-burst", {"LANEWAY_KV_WRITE_BURST", "QUEEN_KV_WRITE_BURST"},
          number(kv.writes.burst, 0, maxCalls), "Key/value writes at once"},
+        {"--kv-quota-keys", {"LANEWAY_KV_QUOTA_KEYS"},
+         number(quotas.kv.rows, 0, maxRows), "Most keys of a tenant; 0 no limit"},
+        {"--kv-quota-mb", {"LANEWAY_KV_QUOTA_MB"},
+         number(quotas.kv.bytes, 0, mebibyte, mebibyte), "Their greatest size; 0 no limit"},
+        {"--timers-quota", {"LANEWAY_TIMERS_QUOTA"},
+         number(quotas.timers.rows, 0, maxRows), "Most pending timers of a tenant; 0 no limit"},
+        {"--timers-quota-mb", {"LANEWAY_TIMERS_QUOTA_MB"},
+         number(quotas.timers.bytes, 0, mebibyte, mebibyte), "Their greatest size; 0 no limit"},
         {"--timers-max-horizon-s", {"LANEWAY_TIMERS_MAX_HORIZON_S", "QUEEN_TIMERS_MAX_HORIZON_S"},
          number(engine.timerHorizon, 1, 36500 * dayMs / 1000, 1s), "Longest delay of a timer"},
         {"--timers-max-payload-bytes",

@@ -4,6 +4,7 @@
 #include "api/monitoring/monitoringroutes.h"
 #include "api/routes.h"
 #include "ops/ops.h"
+#include "ops/quotas.h"
 
 namespace laneway {
 namespace {
@@ -50,6 +51,7 @@ Routes allRoutes()
 struct Broker::Private {
     explicit Private(BrokerOptions options)
         : spool(std::move(options.spool)),
+          quotas(options.quotas),
           engine(std::move(options.engine)),
           ops(engine),
           gate(options.auth),
@@ -60,6 +62,7 @@ struct Broker::Private {
     }
 
     SpoolOptions spool;
+    QuotaOptions quotas;
     Engine engine;
     Ops ops;
     Gate gate;
@@ -94,6 +97,7 @@ QCoro::Task<Result<>> Broker::start(DatabaseOptions database)
     if (started && !d->isStopping) {
         co_await d->ops.start(std::move(database), d->spool);
         d->ops.service<DemoSwitch>().offer(std::move(d->demo));
+        d->ops.service<Quotas>().limitTo(d->quotas);
         d->server.start();
     }
     d->starting->finish({});

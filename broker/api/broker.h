@@ -5,6 +5,7 @@
 #include "http/httpserver.h"
 #include "model/result.h"
 #include "ops/demoswitch.h"
+#include "ops/quotaoptions.h"
 #include "ops/spool/spooloptions.h"
 
 #include <QCoroTask>
@@ -19,6 +20,7 @@ struct BrokerOptions {
     EngineOptions engine;
     SpoolOptions spool;
     AuthOptions auth;
+    QuotaOptions quotas;
 };
 
 /// A whole broker: the engine on a thread of its own, and the HTTP API in front of it.

@@ -1,6 +1,7 @@
 #include "api/router.h"
 
 #include "api/auth/gate.h"
+#include "api/auth/tenancy.h"
 
 namespace laneway {
 namespace {
@@ -82,15 +83,17 @@ QCoro::Task<Reply> Router::handle(Request request) const
             allowed.append(allowed.empty() ? "" : ", ").append(entry.route.method);
     }
 
-    if (!m_gate.isOpen()) {
-        std::optional<Reply> refusal = co_await m_gate.check(*route, call);
-        if (refusal)
-            co_return std::move(*refusal);
+    std::optional<Reply> reply;
+    if (!m_gate.isOpenTo(call.request))
+        reply = co_await m_gate.check(*route, call);
+    if (!reply && route == &noRoute)
+        reply = unrouted(allowed);
+    if (!reply) {
+        Result<Reply> answer = co_await route->handler(call);
+        reply = answer ? std::move(*answer) : Reply::failure(answer.error());
     }
-    if (route == &noRoute)
-        co_return unrouted(allowed);
-    Result<Reply> reply = co_await route->handler(call);
-    co_return reply ? std::move(*reply) : Reply::failure(reply.error());
+    finishForTenant(call, *reply);
+    co_return std::move(*reply);
 }
 
 } // namespace laneway

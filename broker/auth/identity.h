@@ -22,6 +22,9 @@ struct Identity {
     std::bitset<roleNames.size()> roles;
     /// Patterns of the only queues that it may use, in which `*` stands for any text.
     std::optional<std::vector<std::string>> queues;
+    /// To its tenant: it may not see or change what all tenants of the cell share.
+    bool isConfined = false;
+    bool isFromGateway = false;
 
     std::optional<Timestamp> issuedAt;
     std::optional<Timestamp> notBefore;

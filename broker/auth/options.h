@@ -31,6 +31,11 @@ struct AuthOptions {
     /// Paths on which anyone may do anything. One that ends in a slash, but for "/", is a prefix.
     std::vector<std::string> skipPaths{"/health", "/metrics/prometheus", "/metrics", "/"};
     bool guardsMetrics = false;
+
+    /// What a gateway proves itself with. Having one is what turns tenancy on.
+    std::string gatewaySecret;
+    /// What a caller with neither a token nor that secret is, where it is let in.
+    enum class Anonymous { Trusted, Confined, Refused } anonymous = Anonymous::Trusted;
 };
 
 } // namespace laneway

@@ -1,6 +1,7 @@
 #include "ops/demoswitch.h"
 #include "ops/operations/runner.h"
 #include "ops/ops.h"
+#include "ops/quotas.h"
 #include "ops/sharedreports.h"
 #include "ops/spool/spool.h"
 #include "ops/survey/survey.h"
@@ -11,6 +12,7 @@ void Ops::addServices()
 {
     add<Spool>();
     add<DemoSwitch>();
+    add<Quotas>();
     add<OperationRunner>();
     add<Survey>();
     add<SharedReports>();

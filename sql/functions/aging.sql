@@ -81,9 +81,12 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- Another tenant's partition counts as unknown, so that its retention never applies.
 CREATE OR REPLACE FUNCTION laneway.note_trace_queue() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    SELECT p.queue_id INTO NEW.queue_id FROM laneway.partitions p WHERE p.id = NEW.partition_id;
+    SELECT p.queue_id INTO NEW.queue_id FROM laneway.partitions p
+    WHERE p.id = NEW.partition_id
+      AND NOT EXISTS (SELECT FROM laneway.queues q WHERE q.id = p.queue_id AND q.tenant <> NEW.tenant);
     RETURN NEW;
 END $$;
 

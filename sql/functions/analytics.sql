@@ -71,7 +71,8 @@ CREATE OR REPLACE FUNCTION laneway.brokers_json(p_query jsonb) RETURNS jsonb LAN
         'hostname', name, 'workerId', id, 'version', version, 'alive', alive,
         'lastSeen', laneway.iso_time(last_seen), 'memoryBytes', memory_bytes) ORDER BY name, id), '[]')
     FROM laneway.broker_list()
-    WHERE name = coalesce(p_query ->> 'hostname', name) AND id::text = coalesce(p_query ->> 'workerId', id::text)
+    WHERE laneway.sees_cell(p_query)
+      AND name = coalesce(p_query ->> 'hostname', name) AND id::text = coalesce(p_query ->> 'workerId', id::text)
 $$;
 
 CREATE OR REPLACE FUNCTION laneway.analytics_queue_lag(p_tenant uuid, p_query jsonb)
@@ -122,7 +123,11 @@ RETURNS json LANGUAGE sql STABLE AS $$
             'workerId', broker_id, 'parkedCount', pops) ORDER BY bucket, queue, broker), '[]'),
         'replicas', coalesce(jsonb_agg(DISTINCT jsonb_build_object('hostname', broker, 'workerId', broker_id)),
                              '[]')))::json
-    FROM laneway.period_waiting(p_tenant, p_query)
+    -- To a tenant, the brokers are one.
+    FROM (SELECT bucket, queue, CASE WHEN laneway.sees_cell(p_query) THEN broker ELSE 'cell' END AS broker,
+                 CASE WHEN laneway.sees_cell(p_query) THEN broker_id ELSE p_tenant END AS broker_id,
+                 sum(pops) AS pops
+          FROM laneway.period_waiting(p_tenant, p_query) GROUP BY 1, 2, 3, 4) waiting
 $$;
 
 CREATE OR REPLACE FUNCTION laneway.analytics_retention(p_tenant uuid, p_query jsonb)

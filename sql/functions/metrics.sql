@@ -122,7 +122,7 @@ RETURNS TABLE (family text, help text, labels text[], value float8) LANGUAGE sql
         SELECT t.tenant, f.kind, f.severity::text, coalesce(f.queue, '') AS queue,
                coalesce(f.group_name, '') AS group_name
         FROM (SELECT tenant FROM laneway.queues UNION SELECT '00000000-0000-0000-0000-000000000001') t,
-             laneway.current_findings(t.tenant) f
+             laneway.current_findings(t.tenant, t.tenant = laneway.default_tenant()) f
         WHERE f.snoozed_until IS NULL
     )
     SELECT 'laneway_finding', 'Findings of one kind that are not snoozed.',

@@ -4,7 +4,8 @@ CREATE OR REPLACE FUNCTION laneway.record_audit(
     p_tenant uuid, p_actor text, p_action text, p_summary text, p_reason text, p_queue text, p_group text
 ) RETURNS bigint LANGUAGE sql AS $$
     INSERT INTO laneway.audit (tenant, actor, action, summary, reason, queue, group_name)
-    VALUES (p_tenant, p_actor, p_action, p_summary, p_reason, p_queue, p_group)
+    VALUES (CASE WHEN p_action <> 'setSwitch' THEN p_tenant END, p_actor, p_action, p_summary, p_reason,
+            p_queue, p_group)
     RETURNING id
 $$;
 
@@ -12,7 +13,8 @@ CREATE OR REPLACE FUNCTION laneway.audit_operation(
     o laneway.operations, p_actor text, p_action text, p_summary text, p_reason text
 ) RETURNS void LANGUAGE sql AS $$
     INSERT INTO laneway.audit (tenant, operation_id, actor, action, summary, reason, queue, group_name)
-    VALUES (o.tenant, o.id, p_actor, p_action, p_summary, p_reason, o.queue, o.group_name)
+    VALUES (CASE WHEN NOT o.is_of_cell THEN o.tenant END, o.id, p_actor, p_action, p_summary, p_reason,
+            o.queue, o.group_name)
 $$;
 
 -- Records an entry that the broker's auditEntry() made, if `p_has_changed`. It belongs in the select
@@ -54,6 +56,7 @@ DECLARE
     c_most_counted CONSTANT int := 10000;
     v_queue CONSTANT text := p_query ->> 'queue';
     v_actor CONSTANT text := p_query ->> 'actor';
+    v_sees_cell CONSTANT boolean := laneway.sees_cell(p_query);
     v_text CONSTANT text := p_query ->> 'q';
     v_rises CONSTANT boolean := p_query ->> 'order' IS NOT DISTINCT FROM 'asc';
     v_after CONSTANT bigint := (laneway.page_after(p_query)).number;
@@ -62,7 +65,7 @@ BEGIN
     RETURN (
         WITH matching AS NOT MATERIALIZED (
             SELECT * FROM laneway.audit
-            WHERE tenant = p_tenant AND NOT is_pending AND (v_queue IS NULL OR queue = v_queue)
+            WHERE (tenant = p_tenant OR v_sees_cell AND tenant IS NULL) AND NOT is_pending AND (v_queue IS NULL OR queue = v_queue)
               AND (v_actor IS NULL OR actor = v_actor)
               AND laneway.has_text(summary || ' ' || action || ' ' || actor || ' ' || coalesce(reason, ''),
                                    v_text)
@@ -76,7 +79,8 @@ BEGIN
             (SELECT json_agg(json_build_object(
                  'id', id::text, 'at', laneway.iso_time(recorded_at), 'actor', actor, 'action', action,
                  'summary', summary, 'reason', reason, 'queue', queue, 'group', group_name,
-                 'operationId', (SELECT o.id FROM laneway.operations o WHERE o.id = operation_id))
+                 'operationId', (SELECT o.id FROM laneway.operations o
+                                       WHERE o.id = operation_id AND o.tenant = p_tenant))
                  ORDER BY place)
              FROM page WHERE place <= v_limit),
             (SELECT laneway.page_token(id, NULL) FROM page

@@ -66,6 +66,17 @@ RETURNS TABLE (words text, pinned_by text) LANGUAGE sql STABLE AS $$
           FROM (SELECT (q.options -> 'retentionEnabled')::boolean AS enabled) o) limits
 $$;
 
+-- A tenant's largest queues.
+CREATE OR REPLACE FUNCTION laneway.storage_json(p_tenant uuid) RETURNS json LANGUAGE sql STABLE AS $$
+    SELECT coalesce(json_agg(json_build_object(
+               'queue', (q).name, 'bytes', bytes, 'bytesPerDay', laneway.bytes_per_day(p_tenant, (q).id),
+               'retention', r.words, 'pinnedBy', r.pinned_by) ORDER BY bytes DESC NULLS LAST, (q).name), '[]')
+    FROM (SELECT q, k.bytes FROM laneway.queues q
+          LEFT JOIN laneway.gauges k ON k.queue_id = q.id AND k.group_id = 0
+          WHERE q.tenant = p_tenant ORDER BY k.bytes DESC NULLS LAST, q.name LIMIT 50) largest,
+         laneway.retention_of(q) r
+$$;
+
 -- All of GET /api/v1/ops/cell. `p_self` is the broker that asks, which has reached the database
 -- since `p_up_since`.
 CREATE OR REPLACE FUNCTION laneway.ops_cell(
@@ -95,16 +106,7 @@ CREATE OR REPLACE FUNCTION laneway.ops_cell(
                                   'kind', kind, 'name', name, 'detail', detail,
                                   'ageSeconds', round(age_seconds), 'ageTransactions', age_transactions)), '[]')
                               FROM laneway.vacuum_holders())),
-        'storage', (SELECT coalesce(json_agg(json_build_object(
-                        'queue', (q).name, 'bytes', bytes,
-                        'bytesPerDay', laneway.bytes_per_day(p_tenant, (q).id),
-                        'retention', r.words, 'pinnedBy', r.pinned_by)
-                        ORDER BY bytes DESC NULLS LAST, (q).name), '[]')
-                    FROM (SELECT q, k.bytes FROM laneway.queues q
-                          LEFT JOIN laneway.gauges k ON k.queue_id = q.id AND k.group_id = 0
-                          WHERE q.tenant = p_tenant
-                          ORDER BY k.bytes DESC NULLS LAST, q.name LIMIT 50) largest,
-                         laneway.retention_of(q) r),
+        'storage', laneway.storage_json(p_tenant),
         'switches', (SELECT json_agg(json_build_object('name', name, 'label', label, 'help', help, 'on', is_on))
                      FROM laneway.switches()))
 $$;

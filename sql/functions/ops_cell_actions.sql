@@ -15,6 +15,7 @@ BEGIN
     o.summary := format('Turns "%s" %s for every broker of the cell.', s.label, c_word);
     o.verb := 'Turn ' || c_word;
     o.place := laneway.place('/cell');
+    o.is_of_cell := true;
     o.note := s.help;
     o.effects := o.effects || laneway.effect(
         s.name, s.label, NULL, CASE WHEN s.is_on THEN 'on' ELSE 'off' END || ' → ' || c_word);
@@ -33,10 +34,10 @@ DECLARE
     v_before float8;
     v_after float8;
 BEGIN
-    SELECT * INTO t FROM laneway.threshold_catalogue() c WHERE c.name = o.request ->> 'name';
+    SELECT * INTO t FROM laneway.open_thresholds(o.tenant, o.plan) c WHERE c.name = o.request ->> 'name';
     IF NOT FOUND THEN
         PERFORM laneway.refuse(404, format('There is no threshold %s; there are %s', o.request ->> 'name',
-            (SELECT string_agg(c.name, ', ') FROM laneway.threshold_catalogue() c)),
+            (SELECT string_agg(c.name, ', ') FROM laneway.open_thresholds(o.tenant, o.plan) c)),
             'no_threshold', 'name');
     END IF;
     SELECT value INTO v_before FROM laneway.finding_thresholds WHERE tenant = o.tenant AND name = t.name;
@@ -46,6 +47,7 @@ BEGIN
     o.verb := CASE WHEN o.request ->> 'value' IS NULL THEN 'Use the default' ELSE 'Set the threshold' END;
     o.place := laneway.place('/overview');
     o.note := t.help;
+    o.is_of_cell := t.is_of_cell;
     o.effects := o.effects || laneway.effect(t.name, t.label, NULL, concat_ws(
         ' ', coalesce(v_before, t.default_value), '→', v_after, t.unit));
 END $$;
@@ -68,12 +70,14 @@ DECLARE
     c_until CONSTANT timestamptz := o.request ->> 'until';
     f record;
 BEGIN
-    SELECT * INTO f FROM laneway.current_findings(o.tenant) c WHERE c.id = o.request ->> 'findingId';
+    SELECT * INTO f FROM laneway.current_findings(o.tenant, laneway.sees_cell(o.plan)) c
+    WHERE c.id = o.request ->> 'findingId';
     IF NOT FOUND THEN
         PERFORM laneway.refuse(404, 'That finding has cleared', 'no_finding', 'findingId');
     ELSIF c_until <= now() THEN
         PERFORM laneway.refuse(400, 'until must be in the future, such as `in 2 h`', NULL, 'until');
     END IF;
+    o.is_of_cell := f.queue IS NULL;
     o.queue := f.queue;
     o.group_name := f.group_name;
     o.place := laneway.place('/overview');

@@ -100,7 +100,8 @@ BEGIN
                      LIMIT CASE WHEN c_partition IS NULL THEN c_most_live ELSE 1 END);
     IF (SELECT pop_maintenance FROM laneway.cell) THEN
         RETURN laneway.pop_reason('maintenance', 'Pop maintenance is on, so every pop is answered as empty.',
-                                  laneway.maintenance_fix('End pop maintenance', 'popMaintenance'));
+                                  CASE WHEN laneway.sees_cell(p_query)
+                 THEN laneway.maintenance_fix('End pop maintenance', 'popMaintenance') END);
     ELSIF q.id IS NULL THEN
         RETURN laneway.pop_reason('noQueue', format('There is no queue %s. Names are case-sensitive.', c_queue),
                                   laneway.fix_of('Push a message', 'push', 'queue', c_queue));

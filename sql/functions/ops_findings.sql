@@ -39,12 +39,20 @@ BEGIN
             LEFT JOIN laneway.finding_thresholds t ON t.tenant = p_tenant AND t.name = k.name);
 END $$;
 
+-- Those that a caller may see and set. The cell is judged by the default tenant's.
+CREATE OR REPLACE FUNCTION laneway.open_thresholds(p_tenant uuid, p_inputs jsonb)
+RETURNS TABLE (name text, label text, help text, unit text, default_value float8, is_of_cell boolean)
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM laneway.threshold_catalogue() k, starts_with(k.name, 'vacuum') is_of_cell
+    WHERE NOT is_of_cell OR p_tenant = laneway.default_tenant() AND laneway.sees_cell(p_inputs)
+$$;
+
 CREATE OR REPLACE FUNCTION laneway.ops_thresholds(p_tenant uuid, p_query jsonb)
 RETURNS json LANGUAGE sql STABLE AS $$
     SELECT json_build_object('items', json_agg(json_build_object(
         'name', name, 'label', label, 'help', help, 'unit', unit, 'value', chosen -> name,
         'default', default_value)))
-    FROM laneway.threshold_catalogue(), laneway.thresholds_of(p_tenant) chosen
+    FROM laneway.open_thresholds(p_tenant, p_query), laneway.thresholds_of(p_tenant) chosen
 $$;
 
 -- A suggested action: fix_of('Resume', 'resume', 'queue', q.name). Its values are all text.
@@ -92,8 +100,9 @@ BEGIN
         cause = excluded.cause, suggestion = excluded.suggestion, place = excluded.place, fix = excluded.fix;
 END $$;
 
--- Those of a tenant and of the whole cell. `snoozed_until` is null unless it is snoozed now.
-CREATE OR REPLACE FUNCTION laneway.current_findings(p_tenant uuid)
+-- Those of a tenant and, for one who sees it, of the whole cell.
+-- `snoozed_until` is null unless it is snoozed now.
+CREATE OR REPLACE FUNCTION laneway.current_findings(p_tenant uuid, p_sees_cell boolean)
 RETURNS TABLE (id text, kind text, severity laneway.severity, rank int, queue text, group_name text,
                since timestamptz, snoozed_until timestamptz, title text, cause text, suggestion text,
                place text, fix jsonb)
@@ -104,7 +113,7 @@ LANGUAGE sql STABLE AS $$
     LEFT JOIN laneway.queues q ON q.id = f.queue_id
     LEFT JOIN laneway.groups g ON g.id = f.group_id
     LEFT JOIN laneway.finding_snoozes z ON z.tenant = p_tenant AND z.finding_id = f.id AND z.until > now()
-    WHERE (f.queue_id = 0 OR q.tenant = p_tenant) AND (f.group_id = 0 OR g.id IS NOT NULL)
+    WHERE (f.queue_id = 0 AND p_sees_cell OR q.tenant = p_tenant) AND (f.group_id = 0 OR g.id IS NOT NULL)
 $$;
 
 -- `snoozed` adds those that are snoozed.
@@ -113,7 +122,8 @@ RETURNS json LANGUAGE plpgsql STABLE AS $$
 DECLARE
     o CONSTANT laneway.page_order := laneway.page_order_of(p_query, 'rank');
     c_matching CONSTANT laneway.page_entry[] := ARRAY(
-        SELECT laneway.entry_of(o, f.rank, f.id, NULL) FROM laneway.current_findings(p_tenant) f
+        SELECT laneway.entry_of(o, f.rank, f.id, NULL)
+        FROM laneway.current_findings(p_tenant, laneway.sees_cell(p_query)) f
         WHERE (f.snoozed_until IS NULL OR (p_query -> 'snoozed')::boolean)
           AND (NOT p_query ? 'queue' OR f.queue = p_query ->> 'queue')
           AND (NOT p_query ? 'group' OR f.group_name = p_query ->> 'group')
@@ -127,6 +137,6 @@ BEGIN
                     'since', laneway.iso_time(f.since), 'snoozedUntil', laneway.iso_time(f.snoozed_until),
                     'place', f.place, 'fix', f.fix) ORDER BY e.ordinality)
          FROM unnest(c_entries[:o.size]) WITH ORDINALITY e
-         JOIN laneway.current_findings(p_tenant) f ON f.id COLLATE "C" = e.name),
+         JOIN laneway.current_findings(p_tenant, laneway.sees_cell(p_query)) f ON f.id COLLATE "C" = e.name),
         laneway.token_after(o, c_entries), cardinality(c_matching), laneway.surveyed_at(p_tenant));
 END $$;

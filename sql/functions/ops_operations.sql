@@ -37,7 +37,8 @@ BEGIN
         warnings = o.warnings, confirm = o.confirm, destructive = o.destructive,
         undoable = o.undoable, undoes = o.undoes, plan = o.plan, actor = o.actor, reason = o.reason,
         started_at = o.started_at, finished_at = o.finished_at, steps = o.steps, done = o.done,
-        total = o.total, detail = o.detail, due_at = o.due_at, items_expire_at = o.items_expire_at
+        total = o.total, detail = o.detail, due_at = o.due_at, items_expire_at = o.items_expire_at,
+        is_of_cell = o.is_of_cell
     WHERE id = o.id;
 END $$;
 
@@ -99,6 +100,7 @@ DECLARE
 BEGIN
     SELECT * INTO o FROM laneway.operations k
     WHERE k.id = (p_request ->> 'previewId')::uuid AND k.tenant = p_tenant AND k.title IS NOT NULL
+      AND (NOT k.is_of_cell OR laneway.sees_cell(p_request))
     FOR NO KEY UPDATE;
     IF NOT FOUND THEN
         PERFORM laneway.refuse(404, 'There is no such preview. It may have expired; preview again.',
@@ -186,12 +188,13 @@ BEGIN
 END $$;
 
 -- An operation, or a 404. A preview is not one.
-CREATE OR REPLACE FUNCTION laneway.named_operation(p_tenant uuid, p_id uuid)
+CREATE OR REPLACE FUNCTION laneway.named_operation(p_tenant uuid, p_id uuid, p_sees_cell boolean)
 RETURNS laneway.operations LANGUAGE plpgsql STABLE AS $$
 DECLARE
     o laneway.operations;
 BEGIN
-    SELECT * INTO o FROM laneway.operations WHERE id = p_id AND tenant = p_tenant AND state <> 'previewed';
+    SELECT * INTO o FROM laneway.operations
+    WHERE id = p_id AND tenant = p_tenant AND state <> 'previewed' AND (p_sees_cell OR NOT is_of_cell);
     IF NOT FOUND THEN
         PERFORM laneway.refuse(404, format('There is no operation %s', p_id), 'no_operation');
     END IF;
@@ -206,7 +209,7 @@ DECLARE
     o laneway.operations;
 BEGIN
     PERFORM FROM laneway.operations WHERE id = p_id AND tenant = p_tenant FOR NO KEY UPDATE;
-    o := laneway.named_operation(p_tenant, p_id);
+    o := laneway.named_operation(p_tenant, p_id, laneway.sees_cell(p_request));
     IF o.state = 'running' THEN
         o.state := 'cancelled';
         o.detail := format('Cancelled by %s. What was done by then stays done.', p_actor);
@@ -234,6 +237,7 @@ RETURNS json LANGUAGE sql STABLE AS $$
                CASE p_query ->> 'order' WHEN 'asc' THEN 1 ELSE -1 END AS sign
         FROM laneway.operations o
         WHERE o.tenant = p_tenant AND o.started_at IS NOT NULL
+          AND (NOT o.is_of_cell OR laneway.sees_cell(p_query))
           AND o.state = coalesce(p_query ->> 'state', o.state)
           AND laneway.has_text(o.title, p_query ->> 'q')
     ), page AS (

@@ -224,7 +224,9 @@ DECLARE
     c_left CONSTANT bigint[] := ARRAY(
         SELECT id FROM laneway.redrive_batch(o.tenant, o.plan)
         WHERE NOT coalesce(o.plan -> 'damaged', '[]') @> to_jsonb(id));
-    c_failures CONSTANT bigint := (SELECT count(*) FROM laneway.dead_letters WHERE redriven_by = o.id);
+    c_failures CONSTANT bigint := (
+        SELECT count(*) FROM laneway.dead_letters d JOIN laneway.queues q ON q.id = d.queue_id
+        WHERE d.redriven_by = o.id AND q.tenant = o.tenant);
     v_passed_over bigint;
 BEGIN
     o.done := (o.plan ->> 'sent')::bigint + c_sent;

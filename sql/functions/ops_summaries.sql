@@ -10,8 +10,9 @@ BEGIN
 END $$;
 
 -- The figures, which a broker remembers for when the database is away, and the findings' counts.
-CREATE OR REPLACE FUNCTION laneway.ops_summary(p_tenant uuid, OUT figures json, OUT findings json)
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION laneway.ops_summary(
+    p_tenant uuid, p_sees_cell boolean, OUT figures json, OUT findings json
+) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- A sum over no queues is 0, but one over queues that are not counted yet is unknown.
     c_nothing CONSTANT int := (SELECT 0 WHERE NOT EXISTS (SELECT FROM laneway.queues WHERE tenant = p_tenant));
@@ -38,7 +39,7 @@ BEGIN
     SELECT json_build_object('critical', count(*) FILTER (WHERE severity = 'critical'),
                              'warning', count(*) FILTER (WHERE severity = 'warning'),
                              'info', count(*) FILTER (WHERE severity = 'info'))
-    INTO findings FROM laneway.current_findings(p_tenant) WHERE snoozed_until IS NULL;
+    INTO findings FROM laneway.current_findings(p_tenant, p_sees_cell) WHERE snoozed_until IS NULL;
 END $$;
 
 CREATE OR REPLACE FUNCTION laneway.verdict(p_label text, p_tone text, p_detail text)

@@ -27,7 +27,7 @@ END $$;
 CREATE OR REPLACE FUNCTION laneway.preview_undo(INOUT o laneway.operations) LANGUAGE plpgsql AS $$
 DECLARE
     original CONSTANT laneway.operations :=
-        laneway.named_operation(o.tenant, (o.request ->> 'operationId')::uuid);
+        laneway.named_operation(o.tenant, (o.request ->> 'operationId')::uuid, laneway.sees_cell(o.plan));
     v_obstacle CONSTANT text := laneway.undo_obstacle(original);
 BEGIN
     IF v_obstacle IS NOT NULL THEN
@@ -47,7 +47,7 @@ DECLARE
     v_obstacle text;
 BEGIN
     PERFORM FROM laneway.operations WHERE id = o.undoes FOR NO KEY UPDATE;
-    v_obstacle := laneway.undo_obstacle(laneway.named_operation(o.tenant, o.undoes));
+    v_obstacle := laneway.undo_obstacle(laneway.named_operation(o.tenant, o.undoes, true));
     IF v_obstacle IS NOT NULL THEN
         PERFORM laneway.refuse(409, v_obstacle, 'preview_stale');
     END IF;
@@ -55,5 +55,5 @@ END $$;
 
 CREATE OR REPLACE FUNCTION laneway.apply_undo(INOUT o laneway.operations) LANGUAGE plpgsql AS $$
 BEGIN
-    o := laneway.run_undo('apply', o, laneway.named_operation(o.tenant, o.undoes));
+    o := laneway.run_undo('apply', o, laneway.named_operation(o.tenant, o.undoes, true));
 END $$;

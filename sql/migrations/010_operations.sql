@@ -7,6 +7,8 @@ CREATE TABLE laneway.operations (
     request jsonb NOT NULL,
     -- Whether a broker has work of its own to do before each step.
     is_carried boolean NOT NULL,
+    -- It concerns the whole cell, so only those who see the cell know of it.
+    is_of_cell boolean NOT NULL DEFAULT false,
     state text NOT NULL DEFAULT 'previewed'
         CHECK (state IN ('previewed', 'running', 'done', 'cancelled', 'stopped', 'failed')),
     expires_at timestamptz NOT NULL DEFAULT now() + interval '15 min',
@@ -63,7 +65,8 @@ CREATE INDEX operation_items_by_chunk ON laneway.operation_items (operation_id, 
 -- One row for each administrative change, written by the transaction that makes it.
 CREATE TABLE laneway.audit (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    tenant uuid NOT NULL,
+    -- Null for a change to the whole cell.
+    tenant uuid,
     recorded_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     -- Its change is to be made by commit(), which then clears this. Until then it is not shown.
     is_pending boolean NOT NULL DEFAULT false,

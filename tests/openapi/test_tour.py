@@ -1,13 +1,10 @@
 """Calls every described route of a real broker that runs the demo, and holds each request and
-each reply to the description. LANEWAY_TEST_BROKER names the program."""
+each reply to the description."""
 
 import base64
 import http.client
 import json
-import os
 import re
-import subprocess
-import tempfile
 import time
 import unittest
 from urllib.parse import quote, urlencode
@@ -15,8 +12,8 @@ from urllib.parse import quote, urlencode
 import yaml
 
 from description import JSON, Description
+from localbroker import PATIENCE_S, local_broker
 
-PATIENCE_S = 60
 ORDERS = {"queue": "demo.orders"}
 CRASHING = ORDERS | {"partition": "customer-1042"}
 
@@ -269,25 +266,8 @@ def visit_description(api):
 class TourTest(unittest.TestCase):
     maxDiff = None
 
-    def start_broker(self):
-        directory = tempfile.TemporaryDirectory(prefix="laneway-tour-")
-        self.addCleanup(directory.cleanup)
-        # Under root, the database runs as another user.
-        os.chmod(directory.name, 0o755)
-        kept = {k: v for k, v in os.environ.items() if re.fullmatch("PATH|HOME|LD_.*|.*SAN_.*", k)}
-        broker = subprocess.Popen(
-            [os.environ["LANEWAY_TEST_BROKER"], "--demo", "--port=0", f"--data-dir={directory.name}/data"],
-            env=kept, stdout=subprocess.PIPE, text=True)
-        self.addCleanup(self.stop_broker, broker)
-        return int(re.search(r"127\.0\.0\.1:(\d+)", broker.stdout.readline())[1])
-
-    def stop_broker(self, broker):
-        broker.terminate()
-        broker.communicate(timeout=PATIENCE_S)
-        self.assertEqual(broker.returncode, 0)
-
     def test_every_route_answers_as_described(self):
-        api = Client(self.start_broker())
+        api = Client(self.enterContext(local_broker("--demo")))
         self.addCleanup(api.connection.close)
         api.until(lambda letters: letters["total"] > 0, "dlq", queue="demo.shipments")
         for visit in (visit_messaging, visit_state, visit_administration, visit_status, visit_survey,

@@ -1,1 +1,1 @@
-target_sources(laneway_api PRIVATE authenticator.cpp gate.cpp keyset.cpp queuescope.cpp)
+target_sources(laneway_api PRIVATE authenticator.cpp gate.cpp keyset.cpp queuescope.cpp tenancy.cpp)

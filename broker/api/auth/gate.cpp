@@ -1,5 +1,6 @@
 #include "api/auth/gate.h"
 
+#include "api/auth/tenancy.h"
 #include "model/jsonwriter.h"
 #include "model/text.h"
 
@@ -69,12 +70,19 @@ Gate::Gate(AuthOptions options) : m_options(std::move(options)), m_authenticator
 
 Result<> Gate::start()
 {
-    return isOpen() ? Done{} : m_authenticator.start();
+    return m_options.isEnabled ? m_authenticator.start() : Done{};
+}
+
+bool Gate::isOpenTo(const Request &request) const
+{
+    return !m_options.isEnabled && m_options.anonymous == AuthOptions::Anonymous::Trusted
+           && !claimsGateway(request);
 }
 
 Access Gate::accessTo(const Route &route, const Request &request) const
 {
-    if (m_options.guardsMetrics && route.pattern.starts_with("/metrics"))
+    const bool trustsAnonymous = m_options.anonymous == AuthOptions::Anonymous::Trusted;
+    if ((m_options.guardsMetrics || !trustsAnonymous) && route.pattern.starts_with("/metrics"))
         return Access::ReadOnly;
     const bool skips = std::ranges::any_of(m_options.skipPaths, [&request](const auto &skipped) {
         return isSkipped(skipped, request.path);
@@ -82,12 +90,19 @@ Access Gate::accessTo(const Route &route, const Request &request) const
     return skips ? Access::Public : route.access;
 }
 
-QCoro::Task<std::optional<Reply>> Gate::check(const Route &route, Call &call)
+QCoro::Task<std::optional<Reply>> Gate::identify(Access access, Call &call)
 {
-    call.hasAuthentication = true;
-    const Access access = accessTo(route, call.request);
-    if (access == Access::Public)
+    using Anonymous = AuthOptions::Anonymous;
+    call.hasAuthentication = m_options.isEnabled || m_options.anonymous == Anonymous::Refused;
+    if (access == Access::Public || !call.hasAuthentication) {
+        Identity anonymous;
+        anonymous.roles[AdminRole] = !call.hasAuthentication;
+        anonymous.isConfined = m_options.anonymous != Anonymous::Trusted;
+        call.identity = std::make_shared<const Identity>(std::move(anonymous));
         co_return std::nullopt;
+    }
+    if (!m_options.isEnabled)
+        co_return unauthorized("Authentication required: call through the gateway", false);
 
     std::string token(tokenOf(call.request));
     if (token.empty())
@@ -96,10 +111,27 @@ QCoro::Task<std::optional<Reply>> Gate::check(const Route &route, Call &call)
     if (!identity)
         co_return unauthorized(identity.error().message, true);
     call.identity = *identity;
+    co_return std::nullopt;
+}
+
+QCoro::Task<std::optional<Reply>> Gate::check(const Route &route, Call &call)
+{
+    Access access = route.access;
+    if (claimsGateway(call.request)) {
+        if (const Result<> adopted = adoptGatewayCaller(call, m_options.gatewaySecret); !adopted)
+            co_return Reply::failure(adopted.error());
+    } else {
+        access = accessTo(route, call.request);
+        std::optional<Reply> refusal = co_await identify(access, call);
+        if (refusal)
+            co_return refusal;
+    }
     call.subject = call.identity->subject;
     if (!call.subject.empty())
         call.actor = call.subject;
 
+    if (!seesCell(call) && isCellRoute(route))
+        co_return Reply::failure(operatorOnly());
     if (const std::optional<std::string> objection = roleObjection(*call.identity, access))
         co_return forbidden("forbidden", *objection);
     if (!call.identity->queues)

@@ -245,7 +245,8 @@ QCoro::Task<Result<Reply>> transact(const Call &call)
     if (transaction.hasEmptyQueueName())
         co_return rolledBack(200, "ack_rejected",
                              "QTXN a push has an empty queue; transaction rolled back");
-    if (const std::optional<Rollback> refusal = riders.admit())
+    const std::optional<Rollback> refusal = co_await riders.admit();
+    if (refusal)
         co_return refusal->reply();
     const Result<> named = co_await transaction.applyContentIds();
     if (!named)

@@ -1,5 +1,6 @@
 #include "api/admin/admininput.h"
 #include "api/admin/adminreply.h"
+#include "api/auth/tenancy.h"
 #include "api/monitoring/monitoringroutes.h"
 #include "engine/meters/meters.h"
 
@@ -15,8 +16,10 @@ Result<std::string> readFilter(const Call &call)
         .field("queue", call.arguments.empty() ? parameters.name("queue")
                                                : parameters.nameArgument(0, "queue"))
         .field("namespace", parameters.namespaceLabel());
-    for (const char *name : {"task", "interval", "hostname", "workerId"})
+    for (const char *name : {"task", "interval"})
         json.field(name, parameters.name(name));
+    for (const char *name : {"hostname", "workerId"})
+        json.field(name, seesCell(call) ? parameters.name(name) : std::nullopt);
 
     const std::optional<Timestamp> from = parameters.time("from");
     const std::optional<Timestamp> to = parameters.time("to");
@@ -32,7 +35,7 @@ Result<std::string> readFilter(const Call &call)
     json.field("limit", paging.limit).field("offset", paging.offset);
     if (!parameters)
         return parameters.error();
-    return json.endObject().take();
+    return withScope(call, json.endObject().take());
 }
 
 QCoro::Task<Result<Reply>> answer(const Call &call, const char *sql)

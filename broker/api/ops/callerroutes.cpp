@@ -1,5 +1,6 @@
 #include "api/admin/adminreply.h"
 #include "api/auth/gate.h"
+#include "api/auth/tenancy.h"
 #include "api/ops/opsinput.h"
 #include "ops/demoswitch.h"
 #include "ops/ops.h"
@@ -34,6 +35,7 @@ QCoro::Task<Result<Reply>> getMe(const Call &call)
     Identity unchecked;
     unchecked.roles[AdminRole] = !call.hasAuthentication;
     const Identity &identity = call.identity ? *call.identity : unchecked;
+    const bool mayRunDemo = seesCell(call) && call.tenant == defaultTenant;
     const std::optional<std::string> whyNot = roleObjection(identity, Access::Admin);
     JsonWriter json;
     json.beginObject()
@@ -44,7 +46,8 @@ QCoro::Task<Result<Reply>> getMe(const Call &call)
         .field("role", identity.role())
         .field("canWrite", !whyNot)
         .field("whyNot", whyNot)
-        .field("demo", call.ops.service<DemoSwitch>().state());
+        .field("seesCell", seesCell(call))
+        .field("demo", mayRunDemo ? call.ops.service<DemoSwitch>().state() : "unavailable");
     writeLimits(json, identity);
     co_return finishReply(json);
 }

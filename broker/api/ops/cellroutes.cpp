@@ -1,4 +1,5 @@
 #include "api/admin/adminreply.h"
+#include "api/auth/tenancy.h"
 #include "api/ops/opsinput.h"
 #include "engine/meters/meters.h"
 #include "ops/sharedreports.h"
@@ -31,39 +32,49 @@ QCoro::Task<Result<Reply>> history(const Call &call)
     co_return Reply::json(std::move(*report));
 }
 
-/// What this broker knows by itself, in the shape of laneway.ops_cell().
-Reply cellWithoutDatabase(const Call &call, const DatabaseState &database)
+std::string timeText(Timestamp time)
+{
+    return formatTime(time, Fraction::Millis);
+}
+
+void writeSelf(JsonWriter &json, const Call &call)
 {
     Engine &engine = call.engine;
-    const auto text = [](Timestamp time) { return formatTime(time, Fraction::Millis); };
-    const std::string time = text(wallClock());
-    const RawJson none{"[]"};
-    JsonWriter json;
-    json.beginObject().field("asOf", time).field("version", LANEWAY_VERSION);
-    json.key("brokers")
-        .beginArray()
-        .beginObject()
+    json.beginObject()
         .field("id", engine.brokerId())
         .field("name", engine.options().name)
         .field("version", LANEWAY_VERSION)
-        .field("startedAt", text(engine.meters().startedAt()))
-        .field("lastSeen", time)
+        .field("startedAt", timeText(engine.meters().startedAt()))
+        .field("lastSeen", timeText(wallClock()))
         .field("alive", true)
         .field("self", true)
         .field("memoryBytes", ProcessUsage::read().residentBytes)
         .field("spool", RawJson{call.ops.service<Spool>().status().toJson()})
-        .endObject()
-        .endArray();
-    json.key("database")
+        .endObject();
+}
+
+/// The shape of laneway.ops_cell() without the database's figures, which are out of reach or not
+/// for this caller.
+Reply bareCell(const Call &call, const DatabaseState &database, std::string_view storage = "[]")
+{
+    const RawJson none{"[]"};
+    JsonWriter json;
+    json.beginObject().field("asOf", timeText(wallClock())).field("version", LANEWAY_VERSION);
+    json.key("brokers").beginArray();
+    if (seesCell(call))
+        writeSelf(json, call);
+    json.endArray()
+        .key("database")
         .beginObject()
-        .field("up", false)
-        .field("since", text(database.since))
-        .field("error", database.error);
+        .field("up", database.isUp)
+        .field("since", timeText(database.since))
+        .field("error",
+               database.isUp ? std::nullopt : std::optional(failureText(call, database.error)));
     for (const char *unknown :
          {"version", "sizeBytes", "fsync", "synchronousCommit", "connections", "maxConnections"})
         json.field(unknown, nullptr);
     json.field("tables", none).field("vacuumHolders", none).endObject();
-    return finishReply(json.field("storage", none).field("switches", none));
+    return finishReply(json.field("storage", RawJson{storage}).field("switches", none));
 }
 
 QCoro::Task<Result<Reply>> cell(const Call &call)
@@ -72,16 +83,20 @@ QCoro::Task<Result<Reply>> cell(const Call &call)
         co_return query.error();
     const DatabaseState database = call.engine.meters().database();
     if (!database.isUp)
-        co_return cellWithoutDatabase(call, database);
+        co_return bareCell(call, database);
 
-    Statement statement("SELECT laneway.ops_cell($1, $2, $3, $4)", call.tenant,
-                        call.engine.brokerId(), std::string_view(LANEWAY_VERSION), database.since);
+    Statement statement =
+        seesCell(call)
+            ? Statement("SELECT laneway.ops_cell($1, $2, $3, $4)", call.tenant,
+                        call.engine.brokerId(), std::string_view(LANEWAY_VERSION), database.since)
+            : Statement("SELECT laneway.storage_json($1)", call.tenant);
     Result<std::string> report = co_await readReport(call.engine, std::move(statement));
     if (report)
-        co_return Reply::json(std::move(*report));
+        co_return seesCell(call) ? Reply::json(std::move(*report))
+                                 : bareCell(call, database, *report);
     if (report.error().beforeWriting().kind != Error::Kind::Unavailable)
         co_return report.error();
-    co_return cellWithoutDatabase(call, {false, wallClock(), report.error().message});
+    co_return bareCell(call, {false, wallClock(), report.error().message});
 }
 
 } // namespace

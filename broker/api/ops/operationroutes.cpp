@@ -1,5 +1,6 @@
 #include "api/admin/admininput.h"
 #include "api/admin/adminreply.h"
+#include "api/auth/tenancy.h"
 #include "api/ops/action.h"
 #include "model/text.h"
 #include "ops/operations/carrier.h"
@@ -32,7 +33,8 @@ Result<JsonDocument> readObject(const Call &call)
 Result<std::string> readBody(const Call &call, const ParameterList &inputs)
 {
     const Result<JsonDocument> body = readObject(call);
-    return body ? readMembers(body->root(), inputs) : body.error();
+    const Result<std::string> members = body ? readMembers(body->root(), inputs) : body.error();
+    return members ? Result<std::string>(withScope(call, *members)) : members;
 }
 
 Result<Uuid> readOperationId(const Call &call)
@@ -46,8 +48,8 @@ Result<Uuid> readOperationId(const Call &call)
 QCoro::Task<Result<Reply>> replyWithOperation(const Call &call, const Uuid &id)
 {
     return replyWith(readReport(
-        call.engine, Statement("SELECT laneway.operation_json(laneway.named_operation($1, $2))",
-                               call.tenant, id)));
+        call.engine, Statement("SELECT laneway.operation_json(laneway.named_operation($1, $2, $3))",
+                               call.tenant, id, seesCell(call))));
 }
 
 QCoro::Task<Result<Reply>> postPreview(const Call &call)
@@ -77,7 +79,8 @@ QCoro::Task<Result<Reply>> postPreview(const Call &call)
     if (!plan)
         co_return plan.error();
     Statement statement("SELECT laneway.make_preview($1, $2, $3, $4::jsonb, $5, $6::jsonb)",
-                        call.tenant, draft.id, action.name, draft.request, isCarried, *plan);
+                        call.tenant, draft.id, action.name, draft.request, isCarried,
+                        withScope(call, *plan));
     co_return co_await replyWith(readReport(call.engine, std::move(statement)));
 }
 

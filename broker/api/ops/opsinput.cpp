@@ -1,6 +1,7 @@
 #include "api/ops/opsinput.h"
 
 #include "api/admin/adminreply.h"
+#include "api/auth/tenancy.h"
 #include "model/names.h"
 #include "model/text.h"
 #include "ops/typedtime.h"
@@ -253,7 +254,8 @@ QCoro::Task<Result<Reply>> answerQuery(const Call &call, const char *sql,
     const Result<std::string> query = readQuery(call, parameters);
     if (!query)
         co_return query.error();
-    co_return co_await replyWith(readReport(call.engine, Statement(sql, call.tenant, *query)));
+    Statement statement(sql, call.tenant, withScope(call, *query));
+    co_return co_await replyWith(readReport(call.engine, std::move(statement)));
 }
 
 } // namespace laneway

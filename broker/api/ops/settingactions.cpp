@@ -1,10 +1,12 @@
 // The actions that create, configure and delete things, as opposed to moving messages or cursors.
 
+#include "api/auth/tenancy.h"
 #include "api/ops/action.h"
 #include "api/state/kvops.h"
 #include "model/jsonwriter.h"
 #include "model/messagefilter.h"
 #include "model/queueoptions.h"
+#include "ops/quotas.h"
 
 namespace laneway {
 namespace {
@@ -107,7 +109,18 @@ Plan prepareEntry(const Call &call, const Draft &draft)
                                                                 : "key",
                           fault->detail);
     }
+    const std::optional<std::string> overQuota =
+        co_await call.ops.service<Quotas>().objection(call.tenant, Quotas::Store::Kv, ops.growth());
+    if (overQuota)
+        co_return Error{Error::Kind::Forbidden, *overQuota, R"({"code":"kv_quota_exceeded"})"};
     co_return JsonWriter().beginObject().field("value", ops.ops().front().value).endObject().take();
+}
+
+Plan prepareSwitch(const Call &call, const Draft & /*draft*/)
+{
+    if (!seesCell(call))
+        co_return operatorOnly();
+    co_return std::string("{}");
 }
 
 } // namespace
@@ -148,8 +161,9 @@ void addSettingActions(Actions &actions)
          prepareEntry});
     actions.push_back({"deleteKv", {space, key}});
     actions.push_back({"deleteStream", {name}});
-    actions.push_back(
-        {"setSwitch", {name, {.name = "on", .type = Type::Flag, .isRequired = true}}});
+    actions.push_back({"setSwitch",
+                       {name, {.name = "on", .type = Type::Flag, .isRequired = true}},
+                       prepareSwitch});
     actions.push_back({"setThreshold", {name, {.name = "value", .type = Type::Number}}});
     actions.push_back({"snooze",
                        {{.name = "findingId", .type = Type::Text, .isRequired = true},

@@ -1,4 +1,5 @@
 #include "api/admin/adminreply.h"
+#include "api/auth/tenancy.h"
 #include "api/ops/opsinput.h"
 #include "engine/meters/meters.h"
 #include "model/queueoptions.h"
@@ -55,8 +56,11 @@ Reply summaryReply(const Call &call, const DatabaseState &database,
     }
     json.key("database").beginObject().field("up", database.isUp);
     json.field("since", timeText(database.since));
-    json.field("error", database.isUp ? std::nullopt : std::optional(database.error)).endObject();
-    json.field("spool", RawJson{call.ops.service<Spool>().status().toJson()});
+    json.field("error",
+               database.isUp ? std::nullopt : std::optional(failureText(call, database.error)))
+        .endObject();
+    const std::string spool = seesCell(call) ? call.ops.service<Spool>().status().toJson() : "null";
+    json.field("spool", RawJson{spool});
     return finishReply(json.field("findings", RawJson{findingCounts}));
 }
 
@@ -69,7 +73,7 @@ Answer summary(const Call &call)
     if (database.isUp) {
         co_await survey.look();
         const Result<Rows> rows = co_await call.engine.adminPool().query(
-            "SELECT * FROM laneway.ops_summary($1)", call.tenant);
+            "SELECT * FROM laneway.ops_summary($1, $2)", call.tenant, seesCell(call));
         if (rows) {
             const std::string figures = minified((*rows)[0]["figures"].text());
             survey.remember(call.tenant, figures);
@@ -97,6 +101,14 @@ std::string fateOfPushes(const SpoolStatus &spool)
                : "Pushes fail: this broker's spool holds " + held + " and can take no more.";
 }
 
+std::string causeOfOutage(const Call &call, const DatabaseState &database)
+{
+    const SpoolStatus spool = call.ops.service<Spool>().status();
+    if (seesCell(call))
+        return fateOfPushes(spool) + " The last error: " + database.error;
+    return spool.takesPushes() ? "Pushes are kept, and delivered when it is back." : "Pushes fail.";
+}
+
 Reply outageFinding(const Call &call, const DatabaseState &database)
 {
     JsonWriter json;
@@ -108,10 +120,12 @@ Reply outageFinding(const Call &call, const DatabaseState &database)
         .field("kind", "databaseAway")
         .field("severity", "critical")
         .field("title", "This broker cannot reach its database")
-        .field("cause", fateOfPushes(call.ops.service<Spool>().status())
-                            + " The last error: " + database.error)
-        .field("suggestion", "Check that PostgreSQL runs, has disk space and can be reached. The "
-                             "broker reconnects by itself.")
+        .field("cause", causeOfOutage(call, database))
+        .field("suggestion",
+               seesCell(call)
+                   ? "Check that PostgreSQL runs, has disk space and can be reached. The "
+                     "broker reconnects by itself."
+                   : "Tell the cell's operator if it lasts. The broker reconnects by itself.")
         .field("since", timeText(database.since))
         .field("place", "/cell");
     for (const char *name : {"queue", "group", "snoozedUntil", "fix"})

@@ -250,6 +250,18 @@ Fault KvOps::add(KvOp op, JsonValue fields)
     return std::nullopt;
 }
 
+StateUsage KvOps::growth() const
+{
+    StateUsage growth;
+    for (const KvOp &op : m_ops) {
+        if (op.writes() && op.value) {
+            ++growth.rows;
+            growth.bytes += std::ssize(op.key) + std::ssize(*op.value);
+        }
+    }
+    return growth;
+}
+
 Records KvOps::records() const
 {
     Records records;

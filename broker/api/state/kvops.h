@@ -2,6 +2,7 @@
 
 #include "engine/options.h"
 #include "model/json.h"
+#include "ops/quotaoptions.h"
 #include "store/statement.h"
 
 #include <optional>
@@ -77,6 +78,8 @@ public:
 
     [[nodiscard]] const std::vector<KvOp> &ops() const { return m_ops; }
     [[nodiscard]] bool writes() const { return !m_written.empty(); }
+    /// The most that the call can add to what is stored.
+    [[nodiscard]] StateUsage growth() const;
     /// As `laneway.kv_op[]`.
     [[nodiscard]] Records records() const;
 

@@ -4,6 +4,7 @@
 #include "api/state/stateroutes.h"
 #include "engine/meters/meters.h"
 #include "model/text.h"
+#include "ops/quotas.h"
 
 namespace laneway {
 namespace {
@@ -107,6 +108,11 @@ QCoro::Task<Reply> run(const Call &call, const KvOps &ops, Form form)
         countRefusal("rate_limited");
         co_return tryLater(refusal(429, "rate_limited", "too many key/value calls"), *wait);
     }
+
+    const std::optional<std::string> overQuota =
+        co_await call.ops.service<Quotas>().objection(call.tenant, Quotas::Store::Kv, ops.growth());
+    if (overQuota)
+        co_return refusal(403, "kv_quota_exceeded", *overQuota);
 
     const Instant began = std::chrono::steady_clock::now();
     const Records records = ops.records();

@@ -13,7 +13,7 @@ Reply render(Rows::Row cell)
         .field("kvEnabled", cell["kv_enabled"].boolean())
         .field("timersScheduleEnabled", cell["timers_schedule_enabled"].boolean())
         .field("timersFireEnabled", cell["timers_fire_enabled"].boolean());
-    // Clients read these too. No tenant has a quota.
+    // Clients read these too. They describe a table of quotas, and Laneway's are settings.
     json.field("quotaTenants", 0).field("quotaAgeMs", 0).field("quotaHot", false);
     return Reply::json(json.endObject().take());
 }

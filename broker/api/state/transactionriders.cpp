@@ -2,6 +2,7 @@
 
 #include "api/state/kvresults.h"
 #include "api/state/ratelimit.h"
+#include "ops/quotas.h"
 
 namespace laneway {
 namespace {
@@ -57,13 +58,24 @@ std::optional<Rollback> TransactionRiders::read(JsonValue body)
     return std::nullopt;
 }
 
-std::optional<Rollback> TransactionRiders::admit() const
+QCoro::Task<std::optional<Rollback>> TransactionRiders::admit() const
 {
     const bool writes = m_kv.writes() || m_timers.shortestDelay();
     if ((writes || !m_kv.ops().empty())
         && throttle(m_call, writes ? CallKind::Write : CallKind::Read))
-        return Rollback{429, "rate_limited", "too many key/value and timer calls"};
-    return std::nullopt;
+        co_return Rollback{429, "rate_limited", "too many key/value and timer calls"};
+    if (!writes)
+        co_return std::nullopt;
+
+    auto &quotas = m_call.ops.service<Quotas>();
+    std::optional<std::string> objection =
+        co_await quotas.objection(m_call.tenant, Quotas::Store::Kv, m_kv.growth());
+    if (objection)
+        co_return Rollback{403, "kv_quota_exceeded", *objection};
+    objection = co_await quotas.objection(m_call.tenant, Quotas::Store::Timers, m_timers.growth());
+    if (objection)
+        co_return Rollback{403, "timers_quota_exceeded", *objection};
+    co_return std::nullopt;
 }
 
 std::optional<Riders> TransactionRiders::encode() const

@@ -25,8 +25,8 @@ public:
 
     [[nodiscard]] std::optional<Rollback> read(JsonValue body);
     [[nodiscard]] bool isEmpty() const { return m_kv.ops().empty() && m_timers.size() == 0; }
-    /// Charges the rate limit, if they count against one.
-    [[nodiscard]] std::optional<Rollback> admit() const;
+    /// Charges the rate limit and the quotas that they count against.
+    [[nodiscard]] QCoro::Task<std::optional<Rollback>> admit() const;
     [[nodiscard]] std::optional<Riders> encode() const;
 
     /// Call it once they have committed.

@@ -3,6 +3,7 @@
 #include "engine/options.h"
 #include "model/json.h"
 #include "model/jsonwriter.h"
+#include "ops/quotaoptions.h"
 #include "store/statement.h"
 
 #include <chrono>
@@ -43,6 +44,11 @@ public:
     [[nodiscard]] int size() const { return m_records.size(); }
     /// Roughly what the records weigh.
     [[nodiscard]] std::size_t bytes() const { return m_bytes; }
+    /// The most that they can add to what is stored.
+    [[nodiscard]] StateUsage growth() const
+    {
+        return m_shortestDelay ? StateUsage{size(), std::int64_t(m_bytes)} : StateUsage();
+    }
     /// For Engine::expectDue() once the ops have committed. Nothing if all are cancels, which a
     /// pause of scheduling lets through.
     [[nodiscard]] std::optional<std::chrono::milliseconds> shortestDelay() const

@@ -7,6 +7,7 @@
 #include "engine/movers/movers.h"
 #include "model/limits.h"
 #include "model/text.h"
+#include "ops/quotas.h"
 
 #include <algorithm>
 
@@ -91,6 +92,13 @@ QCoro::Task<Result<Reply>> change(const Call &call)
             .status = 429, .code = "rate_limited", .detail = "too many key/value and timer calls"});
         reply.headers.emplace_back("Retry-After", std::to_string(wait->count()));
         co_return reply;
+    }
+    const std::optional<std::string> overQuota = co_await call.ops.service<Quotas>().objection(
+        call.tenant, Quotas::Store::Timers, ops.growth());
+    if (overQuota) {
+        countRefusal("quota");
+        co_return failure(
+            TimerFault{.status = 403, .code = "timers_quota_exceeded", .detail = *overQuota});
     }
 
     const Result<Rows> rows = co_await apply(call, ops);

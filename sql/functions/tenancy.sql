@@ -1,0 +1,19 @@
+-- What a tenant may see of its cell, and how much state it keeps.
+
+-- Whether the caller may see and change what all tenants share. The broker says so among the
+-- inputs that it has checked: a query, a request, or the plan that a preview starts with.
+CREATE OR REPLACE FUNCTION laneway.sees_cell(p_inputs jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_inputs ? 'seesCell'
+$$;
+
+CREATE OR REPLACE FUNCTION laneway.kv_usage(p_tenant uuid, OUT entries bigint, OUT bytes bigint)
+LANGUAGE sql STABLE AS $$
+    SELECT count(*), coalesce(sum(octet_length(key) + octet_length(value)), 0) FROM laneway.kv
+    WHERE tenant = p_tenant AND coalesce(expires_at > now(), true)
+$$;
+
+CREATE OR REPLACE FUNCTION laneway.timer_usage(p_tenant uuid, OUT entries bigint, OUT bytes bigint)
+LANGUAGE sql STABLE AS $$
+    SELECT count(*), coalesce(sum(length(body)), 0) FROM laneway.timers
+    WHERE tenant = p_tenant AND timer_key IS NOT NULL
+$$;
