@@ -7,8 +7,10 @@
 #include <QHttpServer>
 #include <QLocale>
 #include <QMetaEnum>
+#include <QPointer>
 #include <QTcpServer>
 #include <QTcpSocket>
+#include <QTimeZone>
 
 #include <optional>
 
@@ -21,19 +23,13 @@ using StatusCode = QHttpServerResponder::StatusCode;
 /// Enough for the head of nearly every reply.
 constexpr qsizetype usualHeadBytes = 256;
 
-/// Valid while `text` is.
-QByteArray borrowed(std::string_view text)
-{
-    return QByteArray::fromRawData(text.data(), qsizetype(text.size()));
-}
-
 const QByteArray &currentDate()
 {
     thread_local qint64 formattedAt = 0;
     thread_local QByteArray text;
     if (const qint64 now = QDateTime::currentSecsSinceEpoch(); now != formattedAt) {
         formattedAt = now;
-        const QDateTime time = QDateTime::fromSecsSinceEpoch(now, Qt::UTC);
+        const QDateTime time = QDateTime::fromSecsSinceEpoch(now, QTimeZone::utc());
         text = QLocale::c().toString(time, u"ddd, dd MMM yyyy hh:mm:ss 'GMT'").toLatin1();
     }
     return text;
@@ -56,18 +52,27 @@ bool isWrittenByAdapter(std::string_view name)
     return std::ranges::any_of(names, [name](auto own) { return equalsIgnoringCase(name, own); });
 }
 
+void appendHeader(QByteArray &head, QByteArrayView name, QByteArrayView value)
+{
+    head.append(name).append(": ").append(value).append("\r\n");
+}
+
 /// A handler may have taken the name or the value from a user, who must not start a new line.
-void writeHandlerHeader(QHttpServerResponder &responder, std::string_view name, std::string value)
+void appendHandlerHeader(QByteArray &head, std::string_view name, std::string value)
 {
     if (!syntax::isToken(name) || isWrittenByAdapter(name))
         return;
     std::ranges::replace_if(value, syntax::isControl, ' ');
-    responder.writeHeader(borrowed(name), borrowed(value));
+    appendHeader(head, name, value);
 }
 
 NamedValues headersOf(const QHttpServerRequest &request)
 {
+#if QT_VERSION >= QT_VERSION_CHECK(6, 8, 0)
+    const auto parsed = request.headers().toListOfPairs();
+#else
     const auto parsed = request.headers();
+#endif
     NamedValues headers;
     headers.reserve(std::size_t(parsed.size()));
     for (const auto &[name, value] : parsed) {
@@ -88,7 +93,22 @@ public:
         setSocketState(ConnectedState);
     }
 
-    ~Socket() override { setSocketState(UnconnectedState); }
+    ~Socket() override
+    {
+        m_responder.reset();
+        setSocketState(UnconnectedState);
+        delete m_adopter;
+    }
+
+    /// Qt 6.8 makes a socket the child of the object that reads it, and that the server's. The
+    /// responder needs the reader, and may outlive the server.
+    void reverseAdoption()
+    {
+        m_adopter = parent();
+        setParent(nullptr);
+        if (m_adopter)
+            m_adopter->setParent(nullptr);
+    }
 
     bool submit(const RequestHead &head, const Receiver &receiver)
     {
@@ -98,17 +118,23 @@ public:
             .append(head.headerLines)
             .append("\r\n");
         m_unread = m_input;
-        m_receiver = &receiver;
+        s_submitting = this;
         Q_EMIT readyRead();
-        return std::exchange(m_receiver, nullptr) == nullptr;
+        if (!m_responder)
+            return false;
+        receiver(std::move(m_headers));
+        return true;
     }
 
-    void receive(const QHttpServerRequest &request, QHttpServerResponder &&responder)
+    /// Takes the request that is being submitted on this thread.
+    static void receive(const QHttpServerRequest &request, QHttpServerResponder &responder)
     {
-        m_responder.emplace(std::move(responder));
-        (*std::exchange(m_receiver, nullptr))(headersOf(request));
+        s_submitting->m_responder.emplace(std::move(responder));
+        s_submitting->m_headers = headersOf(request);
     }
 
+    /// The headers bypass the responder: in Qt 6.8 it decides Content-Length itself, which is wrong
+    /// for HEAD, for 204 and for a streamed body.
     QByteArray respond(const Reply &reply, Framing framing)
     {
         const bool hasContent = reply.status != 204 && reply.status != 304;
@@ -116,26 +142,21 @@ public:
             hasContent && !framing.omitsBody && !reply.rest ? std::string_view(reply.body) : "";
         m_output.reserve(usualHeadBytes + qsizetype(body.size()));
 
-        QHttpServerResponder &responder = *m_responder;
-        responder.writeStatusLine(writableStatus(reply.status));
-        responder.writeHeader(borrowed("Date"), currentDate());
+        writeStatusLine(writableStatus(reply.status));
+        appendHeader(m_output, "Date", currentDate());
         if (hasContent) {
             if (!reply.contentType.empty())
-                writeHandlerHeader(responder, "Content-Type", reply.contentType);
-            if (!reply.rest) {
-                responder.writeHeader(borrowed("Content-Length"),
-                                      borrowed(std::to_string(reply.body.size())));
-            } else if (framing.isChunked) {
-                responder.writeHeader(borrowed("Transfer-Encoding"), borrowed("chunked"));
-            }
+                appendHandlerHeader(m_output, "Content-Type", reply.contentType);
+            if (!reply.rest)
+                appendHeader(m_output, "Content-Length", std::to_string(reply.body.size()));
+            else if (framing.isChunked)
+                appendHeader(m_output, "Transfer-Encoding", "chunked");
         }
         if (!framing.connection.empty())
-            responder.writeHeader(borrowed("Connection"), borrowed(framing.connection));
+            appendHeader(m_output, "Connection", framing.connection);
         for (const auto &[name, value] : reply.headers)
-            writeHandlerHeader(responder, name, value);
-        responder.writeBody(body.data(), qint64(body.size()));
-
-        m_responder.reset();
+            appendHandlerHeader(m_output, name, value);
+        m_output.append("\r\n").append(QByteArrayView(body));
         return std::exchange(m_output, {});
     }
 
@@ -159,11 +180,26 @@ protected:
     }
 
 private:
+    /// Ends the request for QHttpServer, which then takes another.
+    void writeStatusLine(StatusCode status)
+    {
+#if QT_VERSION >= QT_VERSION_CHECK(6, 8, 0)
+        m_responder->write(QHttpHeaders(), status);
+        m_output.truncate(m_output.indexOf('\n') + 1);
+#else
+        m_responder->writeStatusLine(status);
+#endif
+        m_responder.reset();
+    }
+
+    static inline thread_local Socket *s_submitting = nullptr;
+
     std::string m_input;
     std::string_view m_unread;
     QByteArray m_output;
-    const Receiver *m_receiver = nullptr;
+    NamedValues m_headers;
     std::optional<QHttpServerResponder> m_responder;
+    QPointer<QObject> m_adopter;
 };
 
 /// The QTcpServer through which channels enter QHttpServer. It accepts nothing itself.
@@ -187,11 +223,14 @@ ChannelHub::ChannelHub(qintptr listener, QObject *parent)
     : QObject(parent), m_server(new QHttpServer(this)), m_door(new Door)
 {
     // With no routes, every request arrives here.
+#if QT_VERSION >= QT_VERSION_CHECK(6, 8, 0)
+    m_server->setMissingHandler(this, &Channel::Socket::receive);
+#else
     m_server->setMissingHandler(
         [](const QHttpServerRequest &request, QHttpServerResponder &&responder) {
-            auto *socket = static_cast<Channel::Socket *>(responder.socket());
-            socket->receive(request, std::move(responder));
+            Channel::Socket::receive(request, responder);
         });
+#endif
 
     // bind() takes ownership, and objects to a server that is not listening at the time.
     m_door->setSocketDescriptor(listener);
@@ -202,6 +241,7 @@ ChannelHub::ChannelHub(qintptr listener, QObject *parent)
 Channel::Channel(ChannelHub &hub) : m_socket(std::make_unique<Socket>())
 {
     hub.m_door->admit(m_socket.get());
+    m_socket->reverseAdoption();
 }
 
 Channel::~Channel() = default;

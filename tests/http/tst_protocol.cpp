@@ -5,6 +5,7 @@
 #include <QDateTime>
 #include <QRegularExpression>
 #include <QTest>
+#include <QTimeZone>
 
 using namespace laneway;
 using namespace laneway::test;
@@ -211,7 +212,7 @@ private Q_SLOTS:
         const qint64 before = QDateTime::currentSecsSinceEpoch();
         const QByteArray text = client.exchange(get("/")).headers["date"];
         QDateTime date = QLocale::c().toDateTime(text, "ddd, dd MMM yyyy hh:mm:ss 'GMT'");
-        date.setTimeSpec(Qt::UTC);
+        date.setTimeZone(QTimeZone::utc());
         QVERIFY2(date.toSecsSinceEpoch() >= before, text);
         QVERIFY2(date <= QDateTime::currentDateTimeUtc(), text);
     }

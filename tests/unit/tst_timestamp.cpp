@@ -3,6 +3,7 @@
 #include "unit/table.h"
 
 #include <QDateTime>
+#include <QTimeZone>
 
 using namespace laneway;
 using namespace laneway::test;
@@ -61,7 +62,7 @@ private slots:
             const Timestamp time = first + microseconds(dice.below(span.count()));
             const auto millis = floor<milliseconds>(time).time_since_epoch().count();
             QCOMPARE(bytes(formatTime(time, Fraction::Millis)),
-                     QDateTime::fromMSecsSinceEpoch(millis, Qt::UTC)
+                     QDateTime::fromMSecsSinceEpoch(millis, QTimeZone::utc())
                          .toString(Qt::ISODateWithMs)
                          .toUtf8());
             QCOMPARE(parseTime(formatTime(time, Fraction::Micros)), time);
