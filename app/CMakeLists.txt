@@ -1,4 +1,5 @@
 add_subdirectory(client)
+add_subdirectory(gateway)
 add_subdirectory(demo)
 add_subdirectory(server)
 add_subdirectory(keychain)

@@ -1,6 +1,6 @@
 # The layers, lowest first. A library may use only those listed before it.
 set(LANEWAY_LAYERS
-    model auth localcell store engine ops http api client demo server keychain cli desktop)
+    model auth localcell store engine ops http api client gateway demo server keychain cli desktop)
 
 # Headers that nearly every source using Qt includes.
 set(LANEWAY_COMMON_HEADERS

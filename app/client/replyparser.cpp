@@ -129,6 +129,7 @@ Result<> ReplyParser::readStatus(std::string_view line)
 
     m_reply.status = int(status);
     m_reply.keepsAlive = line[7] != '0';
+    m_reply.headers.clear();
     m_hasLength = false;
     m_isChunked = false;
     m_state = State::Headers;
@@ -155,8 +156,10 @@ Result<> ReplyParser::readHeader(std::string_view line)
         if (!equalsIgnoringCase(value, "chunked"))
             return malformed("Transfer-Encoding", value);
         m_isChunked = true;
-    } else if (equalsIgnoringCase(name, "connection") && equalsIgnoringCase(value, "close")) {
-        m_reply.keepsAlive = false;
+    } else if (equalsIgnoringCase(name, "connection")) {
+        m_reply.keepsAlive &= !equalsIgnoringCase(value, "close");
+    } else if (m_keepsHeaders) {
+        m_reply.headers.emplace_back(name, value);
     }
     return Done{};
 }

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace laneway {
 
@@ -12,6 +13,8 @@ struct HttpReply {
     std::string body;
     /// Whether the connection can carry another request.
     bool keepsAlive = true;
+    /// Empty unless the parser was asked to keep them. Those that frame the message are left out.
+    std::vector<std::pair<std::string, std::string>> headers;
 };
 
 /// Reads one HTTP/1.x reply, to any method but HEAD, from bytes that arrive in pieces.
@@ -23,6 +26,17 @@ public:
 
     /// Returns whether the reply is complete. Interim (1xx) replies are skipped.
     Result<bool> feed(std::string_view bytes);
+
+    /// Keeps the headers of the reply that is about to be read.
+    void keepHeaders() { m_keepsHeaders = true; }
+
+    /// A chunked reply as far as it has come, once its headers are read; otherwise null. The caller
+    /// may empty its body, which then grows again.
+    [[nodiscard]] HttpReply *streamed()
+    {
+        const bool isPastHead = m_state != State::Status && m_state != State::Headers;
+        return m_isChunked && isPastHead ? &m_reply : nullptr;
+    }
 
     /// Says that the server hung up. Returns whether that completes the reply.
     [[nodiscard]] bool endOfStream();
@@ -49,6 +63,7 @@ private:
     std::size_t m_remainingBytes = 0;
     bool m_hasLength = false;
     bool m_isChunked = false;
+    bool m_keepsHeaders = false;
 };
 
 } // namespace laneway

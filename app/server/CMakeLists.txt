@@ -1,7 +1,7 @@
 laneway_library(server
     SOURCES containers.cpp databaseaddress.cpp host.cpp logging.cpp process.cpp settings.cpp
             settingstable.cpp
-    USES model auth localcell http api demo
+    USES model auth localcell http api gateway demo
     PRIVATE CLI11::CLI11 PkgConfig::libpq)
 laneway_precompile(laneway_server <QCoroTask> <QHostAddress>)
 
