@@ -1,5 +1,5 @@
 laneway_library(server
-    SOURCES containers.cpp databaseaddress.cpp host.cpp logging.cpp process.cpp settings.cpp
+    SOURCES bindings.cpp containers.cpp databaseaddress.cpp host.cpp logging.cpp process.cpp settings.cpp
             settingstable.cpp
     USES model auth localcell http api gateway demo
     PRIVATE CLI11::CLI11 PkgConfig::libpq)

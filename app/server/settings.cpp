@@ -168,12 +168,12 @@ Result<> checkAccess(const Settings &settings)
 }
 
 /// Names only an option: a stray word or a value may be a password.
-Error unexpected(const std::string &argument)
+Error unexpected(const std::string &argument, const std::string &command)
 {
     return Error::invalid((argument.starts_with("--")
                                ? "unknown option " + argument.substr(0, argument.find('='))
                                : "unexpected argument; options are written --name=value")
-                          + ". See lanewayd --help");
+                          + ". See " + command + " --help");
 }
 
 } // namespace
@@ -184,16 +184,13 @@ QString Settings::dataPath() const
                                  : QDir(QString::fromStdString(dataDirectory)).absolutePath();
 }
 
-Result<Settings> readSettings(const std::vector<std::string> &arguments,
+Result<std::string> readTable(const std::vector<Setting> &table, const std::string &command,
+                              const std::string &description,
+                              const std::vector<std::string> &arguments,
                               const Environment &environment)
 {
-    Settings settings;
-    settings.broker.engine.name = QSysInfo::machineHostName().toStdString();
-    const std::vector<Setting> table = settingsTable(settings);
-
-    CLI::App app("The Laneway message broker. With no database named, it runs a private "
-                 "PostgreSQL.\nEach option's environment variable and default are in brackets.",
-                 "lanewayd");
+    CLI::App app(description + "\nEach option's environment variable and default are in brackets.",
+                 command);
     app.allow_extras();
     app.set_version_flag("--version", "lanewayd " LANEWAY_VERSION);
     for (const Setting &setting : table)
@@ -201,23 +198,40 @@ Result<Settings> readSettings(const std::vector<std::string> &arguments,
     try {
         app.parse(std::vector(arguments.rbegin(), arguments.rend()));
     } catch (const CLI::CallForHelp &) {
-        settings.answer = app.help();
+        return app.help();
     } catch (const CLI::CallForVersion &) {
-        settings.answer = app.version() + '\n';
+        return app.version() + '\n';
     } catch (const CLI::ParseError &error) {
         return Error::invalid(error.what());
     }
-    if (!settings.answer.empty())
-        return settings;
     if (!app.remaining().empty())
-        return unexpected(app.remaining().front());
+        return unexpected(app.remaining().front(), command);
+    for (const Setting &setting : table) {
+        if (const Result<> done = read(setting, *app.get_option(setting.flag), environment); !done)
+            return done.error();
+    }
+    return std::string();
+}
+
+Result<Settings> readSettings(const std::vector<std::string> &arguments,
+                              const Environment &environment)
+{
+    Settings settings;
+    settings.broker.engine.name = QSysInfo::machineHostName().toStdString();
+    const std::vector<Setting> table = settingsTable(settings);
 
     Environment given = environment;
     std::erase_if(given, [](const auto &entry) { return entry.second.empty(); });
-    for (const Setting &setting : table) {
-        if (const Result<> done = read(setting, *app.get_option(setting.flag), given); !done)
-            return done.error();
-    }
+    const Result<std::string> answer =
+        readTable(table, "lanewayd",
+                  "The Laneway message broker. With no database named, it runs a private "
+                  "PostgreSQL.\nFor many tenants and cells, see lanewayd gateway --help.",
+                  arguments, given);
+    if (!answer)
+        return answer.error();
+    settings.answer = *answer;
+    if (!settings.answer.empty())
+        return settings;
     settings.broker.auth.anonymous = treatmentOfAnonymous(settings);
     if (const Result<> allowed = checkAccess(settings); !allowed)
         return allowed.error();

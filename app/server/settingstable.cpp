@@ -4,106 +4,20 @@
 #include "auth/key.h"
 #include "auth/secretfile.h"
 #include "model/text.h"
+#include "server/bindings.h"
 #include "server/databaseaddress.h"
-#include "server/logging.h"
 
 #include <QUrl>
 
 namespace laneway {
 namespace {
 
-constexpr std::int64_t mebibyte = 1 << 20;
-constexpr std::int64_t dayMs = 86'400'000;
-constexpr std::int64_t maxPort = 65535;
+using namespace bindings;
+
 constexpr std::int64_t maxCalls = 1'000'000;
 constexpr std::int64_t maxRows = 1'000'000'000;
 /// What fits a PostgreSQL index entry, beside a tenant and a namespace.
 constexpr std::int64_t maxKvKeyBytes = 2048;
-
-Result<std::int64_t> integerBetween(const std::string &text, std::int64_t min, std::int64_t max)
-{
-    const std::optional<std::int64_t> value = parseInteger(trimmed(text));
-    if (value && *value >= min && *value <= max)
-        return *value;
-    return Error::invalid("a whole number from " + std::to_string(min) + " to "
-                          + std::to_string(max));
-}
-
-/// The user counts in multiples of `unit`.
-template <typename Field, typename Unit = std::int64_t>
-Binding number(Field &field, std::int64_t min, std::int64_t max, Unit unit = 1)
-{
-    return {"N", std::to_string(field / unit),
-            [&field, min, max, unit](const std::string &text) -> Result<> {
-                const Result<std::int64_t> value = integerBetween(text, min, max);
-                if (!value)
-                    return value.error();
-                field = Field(*value * unit);
-                return Done{};
-            }};
-}
-
-template <typename Field>
-Binding boolean(Field &field, const char *defaultValue)
-{
-    return {"", defaultValue, [&field](const std::string &text) -> Result<> {
-                const std::optional<bool> value = parseBool(trimmed(text));
-                if (!value)
-                    return Error::invalid("true or false");
-                const bool isOn = *value;
-                field = isOn;
-                return Done{};
-            }};
-}
-
-Binding boolean(bool &field)
-{
-    return boolean(field, field ? "true" : "false");
-}
-
-/// Keeps the text as it is, if `check` accepts it.
-Binding text(std::string &field, const char *placeholder, const char *defaultValue = "",
-             Result<> (*check)(const std::string &) = nullptr)
-{
-    return {placeholder, defaultValue, [&field, check](const std::string &value) {
-                field = value;
-                return check ? check(value) : Done{};
-            }};
-}
-
-Result<> checkPort(const std::string &text)
-{
-    const Result<std::int64_t> port = integerBetween(text, 1, maxPort);
-    return port ? Result<>(Done{}) : port.error();
-}
-
-Result<> checkName(const std::string &text)
-{
-    if (!isUtf8(text) || hasControlCharacter(text))
-        return Error::invalid("UTF-8 text without control characters");
-    return Done{};
-}
-
-/// The same setting as text(), read from a file. It must follow that one in the table.
-Binding textFile(std::string &field, Result<> (*check)(const std::string &) = nullptr)
-{
-    return {"FILE", "", [&field, check](const std::string &path) -> Result<> {
-                if (!field.empty())
-                    return Error::invalid("left out when the value itself is given");
-                const Result<std::string> content = readSecretFile(path);
-                if (!content)
-                    return content.error();
-                field = *content;
-                if (const Result<> checked = check ? check(field) : Done{}; !checked)
-                    return Error::invalid("a file that holds " + checked.error().message);
-                return Done{};
-            }};
-}
-
-Binding word(std::string &field, Result<> (*check)(const std::string &) = nullptr)
-{
-    return text(field, "NAME", field.c_str(), check);
-}
 
 Result<> checkAlgorithm(const std::string &text)
 {
@@ -116,14 +30,6 @@ Result<> checkPublicKey(const std::string &text)
 {
     const Result<std::vector<Key>> keys = Key::fromPublicPem(text);
     return keys ? Result<>(Done{}) : keys.error();
-}
-
-Result<> checkWebUrl(const std::string &text)
-{
-    const QUrl url(QString::fromStdString(text), QUrl::StrictMode);
-    if ((url.scheme() != "https" && url.scheme() != "http") || url.host().isEmpty())
-        return Error::invalid("an https or http URL");
-    return Done{};
 }
 
 /// It travels in a header, whose white space at either end would be lost.
@@ -163,16 +69,6 @@ Binding pathList(std::vector<std::string> &field)
             }};
 }
 
-Binding address(QHostAddress &field)
-{
-    return {"ADDRESS", field.toString().toStdString(),
-            [&field](const std::string &text) -> Result<> {
-                if (!field.setAddress(text == "localhost" ? "127.0.0.1" : text.c_str()))
-                    return Error::invalid("an IP address, such as 127.0.0.1 or 0.0.0.0");
-                return Done{};
-            }};
-}
-
 Binding hostList(std::vector<std::string> &field)
 {
     return {"HOSTS", "", [&field](const std::string &text) -> Result<> {
@@ -193,19 +89,6 @@ Binding subscriptionMode(bool &all)
                 all = mode == "all";
                 if (!all && !QStringList{"new", "new-only", "new_only", "newonly"}.contains(mode))
                     return Error::invalid("new or all");
-                return Done{};
-            }};
-}
-
-Binding logLevel(std::string &rules)
-{
-    constexpr const char *defaultLevel = "info";
-    rules = *logRulesFor(defaultLevel);
-    return {"LEVEL", defaultLevel, [&rules](const std::string &text) -> Result<> {
-                const Result<std::string> parsed = logRulesFor(text);
-                if (!parsed)
-                    return parsed.error();
-                rules += *parsed;
                 return Done{};
             }};
 }

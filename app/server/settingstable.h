@@ -25,6 +25,13 @@ struct Setting {
     bool secret = false;
 };
 
+/// Gives each setting its value from the command line, or else from the environment, which holds no
+/// empty values. If the command line asks only for the help or the version, returns that instead.
+Result<std::string> readTable(const std::vector<Setting> &table, const std::string &command,
+                              const std::string &description,
+                              const std::vector<std::string> &arguments,
+                              const Environment &environment);
+
 /// Every setting, bound to the fields of `settings`, whose present values are the defaults.
 [[nodiscard]] std::vector<Setting> settingsTable(Settings &settings);
 
