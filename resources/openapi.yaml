@@ -1138,6 +1138,37 @@ paths:
         default:
           description: A refusal or a failure
           content: {application/json: {schema: {anyOf: [{$ref: '#/components/schemas/StreamStateReply'}, {$ref: '#/components/schemas/Error'}]}}}
+  /streams/v1/state/due:
+    post:
+      operationId: listDueStreamPartitions
+      tags: [Streams]
+      x-access: readWrite
+      summary: List the quiet partitions whose windows are due
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [query_id, consumer_group]
+              properties:
+                query_id: {type: string, format: uuid}
+                consumer_group: {type: string}
+                after: {type: string, format: uuid}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [success, now_ms, partition_ids, next_after]
+                properties:
+                  success: {type: boolean}
+                  now_ms: {type: integer}
+                  partition_ids: {type: array, items: {type: string, format: uuid}}
+                  next_after: {type: [string, 'null'], format: uuid}
+        default: {$ref: '#/components/responses/Failure'}
   /streams/v1/cycle:
     post:
       operationId: commitCycle
@@ -1157,7 +1188,7 @@ paths:
                 consumer_group: {type: string}
                 state_ops:
                   type: array
-                  items: {type: object, required: [type, key], properties: {type: {type: string, enum: [upsert, delete]}, key: {type: string}, value: {}}}
+                  items: {type: object, required: [type, key], properties: {type: {type: string, enum: [upsert, delete, expect]}, key: {type: string}, value: {}}}
                 push_items:
                   type: array
                   items:

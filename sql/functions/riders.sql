@@ -4,7 +4,7 @@
 -- verdict        results
 -- 0 applied      {"kv": apply_kv()'s outcomes, "timers": apply_timers()'s, "source": a queue}
 -- 2 busy         null
--- 9 refused      {"refusal": "kv_disabled", "timers_disabled" or "unknown_query"}, or
+-- 9 refused      {"refusal": "kv_disabled", "timers_disabled", "unknown_query" or "state_changed"}, or
 --                {"refusal": "kv_precondition", "kv": what apply_kv() says was lost}
 CREATE OR REPLACE FUNCTION laneway.apply_rider(
     p_rider laneway.rider, p_patient boolean, OUT verdict int, OUT results text
@@ -60,6 +60,14 @@ BEGIN
         RETURN;
     END IF;
     IF v_has_timers AND NOT laneway.lock_timers(p_rider.tenant, p_rider.timers, p_patient) THEN
+        RETURN;
+    END IF;
+
+    IF v_query_lock IS NOT NULL AND NOT laneway.stream_state_holds(
+        p_rider.stream_query, p_rider.stream_partition, p_rider.stream_state
+    ) THEN
+        verdict := 9;
+        results := json_build_object('refusal', 'state_changed');
         RETURN;
     END IF;
 

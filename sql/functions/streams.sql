@@ -39,6 +39,19 @@ BEGIN
     END IF;
 END $$;
 
+-- Whether every check among the operations holds. The caller has locked the partition's state.
+CREATE OR REPLACE FUNCTION laneway.stream_state_holds(
+    p_query uuid, p_partition uuid, p_ops laneway.state_op[]
+) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN NOT EXISTS (
+        SELECT FROM unnest(p_ops) o
+        WHERE o.is_check AND o.value IS DISTINCT FROM (
+            SELECT s.value FROM laneway.stream_state s
+            WHERE s.query_id = p_query AND s.partition_uuid = p_partition
+              AND s.key = o.key COLLATE "C"));
+END $$;
+
 -- Of several operations on one key, the last decides.
 CREATE OR REPLACE FUNCTION laneway.apply_stream_state(
     p_query uuid, p_partition uuid, p_ops laneway.state_op[]
@@ -46,7 +59,8 @@ CREATE OR REPLACE FUNCTION laneway.apply_stream_state(
 BEGIN
     WITH decisive AS MATERIALIZED (
         SELECT DISTINCT ON (key COLLATE "C") key, value, window_end
-        FROM unnest(p_ops) WITH ORDINALITY ORDER BY key COLLATE "C", ordinality DESC
+        FROM unnest(p_ops) WITH ORDINALITY WHERE NOT is_check
+        ORDER BY key COLLATE "C", ordinality DESC
     ), deleted AS (
         DELETE FROM laneway.stream_state
         WHERE query_id = p_query AND partition_uuid = p_partition
@@ -73,4 +87,39 @@ BEGIN
       AND starts_with(key, p_prefix)
       AND (p_ripe_ms IS NULL OR window_end <= p_ripe_ms)
     ORDER BY key;
+END $$;
+
+-- The partitions whose `__due__` time has come, and in which the group has finished every message
+-- written before `now_ms`. An append takes its time while it holds the partition's row, so a row
+-- that can be shared has no earlier message still to commit.
+CREATE OR REPLACE FUNCTION laneway.due_stream_partitions(
+    p_tenant uuid, p_query uuid, p_group text, p_after uuid
+) RETURNS json LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    c_page CONSTANT int := 200;
+    c_now_ms CONSTANT bigint := floor(extract(epoch FROM clock_timestamp()) * 1000);
+    v_due uuid[];
+BEGIN
+    v_due := ARRAY(
+        SELECT s.partition_uuid FROM laneway.stream_state s
+        WHERE EXISTS (SELECT FROM laneway.stream_queries WHERE id = p_query AND tenant = p_tenant)
+          AND s.query_id = p_query AND s.partition_uuid > p_after AND s.key = '__due__'
+          AND CASE
+              WHEN coalesce(laneway.decimal_of(s.value) > c_now_ms, true) THEN false
+              -- A partition that has been deleted gets no more messages.
+              WHEN NOT EXISTS (
+                  SELECT FROM laneway.partitions p
+                  JOIN laneway.queues q ON q.id = p.queue_id AND q.tenant = p_tenant
+                  WHERE p.id = laneway.partition_key(s.partition_uuid)) THEN true
+              ELSE EXISTS (
+                  SELECT FROM laneway.partitions p
+                  JOIN laneway.groups g ON g.queue_id = p.queue_id AND g.name = p_group
+                  LEFT JOIN laneway.cursors c ON c.group_id = g.id AND c.partition_id = p.id
+                  WHERE p.id = laneway.partition_key(s.partition_uuid)
+                    AND laneway.group_position(g, p, c.next_offset) >= p.head
+                  FOR SHARE OF p SKIP LOCKED)
+          END
+        ORDER BY s.partition_uuid LIMIT c_page);
+    RETURN json_build_object('success', true, 'now_ms', c_now_ms, 'partition_ids', v_due,
+                             'next_after', v_due[c_page]);
 END $$;

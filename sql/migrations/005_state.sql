@@ -71,7 +71,9 @@ CREATE TYPE laneway.state_op AS (
     key text,
     -- Null deletes the key.
     value text,
-    window_end text
+    window_end text,
+    -- Nothing is written: the key must already have this value, or be absent for null.
+    is_check boolean
 );
 
 -- The state that commits or rolls back with a unit of commit().

@@ -137,6 +137,7 @@ def visit_state(api):
         "consumer_group": "s", "ack": pick(batch, "leaseId"), "push_items": [{"queue": "tour.sink"}],
         "state_ops": [{"type": "upsert", "key": "total", "value": 1}]})
     api.post("/streams/v1/state/get", owner)
+    api.post("/streams/v1/state/due", pick(query, "query_id") | {"consumer_group": "s"})
 
 
 def visit_administration(api):

@@ -84,18 +84,19 @@ Result<> Cycle::read(JsonValue body)
 void Cycle::readStateOp(Fields &fields)
 {
     const std::string_view type = fields["type"].text();
-    if (type != "upsert" && type != "delete") {
+    const bool isCheck = type == "expect";
+    if (type != "upsert" && type != "delete" && !isCheck) {
         m_unknownStateOp = clipped(type, 40);
         return;
     }
     std::optional<std::string> value;
-    if (type == "upsert") {
+    if (type == "upsert" || (isCheck && !fields["value"].isMissing())) {
         if (fields["value"].isMissing())
             return fields.refuse("value", "is required");
         value = minified(fields["value"].raw());
     }
     m_transaction.riders->streamState.add(readStateKey(fields, fields["key"], "key"), value,
-                                          value ? windowEndOf(*value) : std::nullopt);
+                                          value ? windowEndOf(*value) : std::nullopt, isCheck);
 }
 
 void Cycle::readAck(Fields &fields)
@@ -126,8 +127,8 @@ void Cycle::readAck(Fields &fields)
 QCoro::Task<Result<Reply>> Cycle::commit()
 {
     if (m_unknownStateOp)
-        co_return failed("a state op's type must be upsert or delete, not `" + *m_unknownStateOp
-                         + "`");
+        co_return failed("a state op's type must be upsert, delete or expect, not `"
+                         + *m_unknownStateOp + "`");
     const Result<> turn =
         co_await m_call.ops.service<Spool>().awaitTurn(m_call.tenant, m_transaction.pushes);
     if (!turn)
@@ -175,8 +176,11 @@ Reply Cycle::failed(std::string_view error) const
 
 Result<Reply> Cycle::render(const TransactionOutcome &outcome) const
 {
-    if (outcome.kind == TransactionOutcome::Kind::RiderRefused)
-        return failed("unknown query_id: register the query first");
+    if (outcome.kind == TransactionOutcome::Kind::RiderRefused) {
+        return failed(outcome.riderResults.find("state_changed") != std::string::npos
+                          ? "state changed: a key does not have the value that was expected"
+                          : "unknown query_id: register the query first");
+    }
     if (outcome.kind != TransactionOutcome::Kind::Committed)
         return failed(errorText(AckOutcome::Refusal::BadLease));
     const Result<JsonDocument> results = JsonDocument::parse(outcome.riderResults);

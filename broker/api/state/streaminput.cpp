@@ -8,7 +8,9 @@ namespace {
 /// What fits a PostgreSQL index entry.
 constexpr std::size_t stateKeyBytes = 2048;
 
-Uuid readId(Fields &fields, std::string_view field)
+} // namespace
+
+Uuid readRequiredId(Fields &fields, std::string_view field)
 {
     const std::optional<Uuid> id = Uuid::parse(readRequiredName(fields, field));
     if (!id)
@@ -16,11 +18,9 @@ Uuid readId(Fields &fields, std::string_view field)
     return id.value_or(Uuid());
 }
 
-} // namespace
-
 StateOwner StateOwner::read(Fields &fields)
 {
-    return {readId(fields, "query_id"), readId(fields, "partition_id")};
+    return {readRequiredId(fields, "query_id"), readRequiredId(fields, "partition_id")};
 }
 
 std::string_view readRequiredName(Fields &fields, std::string_view field)

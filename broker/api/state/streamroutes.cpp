@@ -101,12 +101,34 @@ QCoro::Task<Result<Reply>> readState(const Call &call)
     co_return Reply::json(json.endArray().endObject().take());
 }
 
+QCoro::Task<Result<Reply>> listDuePartitions(const Call &call)
+{
+    const Result<JsonDocument> body = parseBody(call);
+    if (!body)
+        co_return body.error();
+    Input input;
+    Fields fields(input, body->root());
+    const Uuid query = readRequiredId(fields, "query_id");
+    const std::string_view group = readRequiredName(fields, "consumer_group");
+    const Uuid after = fields["after"].isAbsent() ? Uuid() : readRequiredId(fields, "after");
+    if (!input)
+        co_return input.error();
+
+    const Result<Rows> rows = co_await call.engine.adminPool().query(
+        "SELECT laneway.due_stream_partitions($1, $2, $3, $4)::text AS reply", call.tenant, query,
+        group, after);
+    if (!rows)
+        co_return rows.error();
+    co_return Reply::json(std::string((*rows)[0]["reply"].text()));
+}
+
 } // namespace
 
 void addStreamRoutes(Routes &routes)
 {
     routes.push_back({"POST", "/streams/v1/queries", Access::ReadWrite, registerQuery});
     routes.push_back({"POST", "/streams/v1/state/get", Access::ReadOnly, readState});
+    routes.push_back({"POST", "/streams/v1/state/due", Access::ReadWrite, listDuePartitions});
 }
 
 } // namespace laneway

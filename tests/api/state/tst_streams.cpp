@@ -305,6 +305,52 @@ private slots:
         VERIFY_FIELDS(a.postJson(cycles, m_cycle), {"success", true});
     }
 
+    void aCycleCommitsOnlyOverTheStateItExpects()
+    {
+        begin();
+        const Json absent = object({{"type", "expect"}, {"key", "k"}});
+        const auto expecting = [&](const Json &check) {
+            return m_cycle.with("state_ops", array({upsert("k", 2), check}));
+        };
+        VERIFY_ERROR(a.post(cycles, expecting(absent.with("value", 1))), 200, "state changed");
+        store(array({absent, upsert("k", 1)}));
+        VERIFY_ERROR(b.post(cycles, expecting(absent)), 200, "state changed");
+        VERIFY_ERROR(b.post(cycles, expecting(absent.with("value", 7))), 200, "state changed");
+        QVERIFY(a.pop(m_sink).isEmpty());
+
+        VERIFY_FIELDS(a.postJson(cycles, expecting(absent.with("value", 1))), {"success", true});
+        QCOMPARE(rows()[0]["value"], 2);
+    }
+
+    void aPartitionIsDueOnlyWithoutBacklog()
+    {
+        begin();
+        const Json question = m_owner.with("consumer_group", "g");
+        const auto due = [&](const Json &body) {
+            return b.postJson("/streams/v1/state/due", body)["partition_ids"];
+        };
+        store(array({upsert("__due__", 1)}));
+        QCOMPARE(due(question), array());
+        a.postJson(cycles, m_cycle);
+        QCOMPARE(due(question), array({m_owner["partition_id"]}));
+        QCOMPARE(due(question.with("after", m_owner["partition_id"])), array());
+        QCOMPARE(due(question.with("consumer_group", "other")), array());
+
+        for (const Json &notDue : {Json(9e15), Json("soon")}) {
+            store(array({upsert("__due__", notDue)}));
+            QCOMPARE(due(question), array());
+        }
+        store(array({upsert("__due__", 1)}));
+        a.push(queue, "p", "more");
+        QCOMPARE(due(question), array());
+
+        QCOMPARE(a.remove("resources/queues/" + queue).status, 200);
+        QVERIFY(eventually([&] { return due(question).size() == 1; }));
+        database.sql("UPDATE laneway.stream_queries SET tenant = $1 WHERE name = $2",
+                     {unknownUuid, queue});
+        QCOMPARE(due(question), array());
+    }
+
     void badInputIsNamed()
     {
         for (const QString &route : {queries, stateGet, cycles})
