@@ -3,3 +3,5 @@ laneway_library(client
     USES model
     PUBLIC Qt6::Core QCoro6::Coro
     PRIVATE Qt6::Network)
+
+add_subdirectory(library)
