@@ -60,6 +60,9 @@ def furnish(tenant, mark):
     ids["query"] = do(post("/streams/v1/queries", query))["query_id"]
     do(post("/streams/v1/cycle", {"query_id": ids["query"], "partition_id": ids["partition"],
                                   "state_ops": [{"type": "upsert", "key": "sum", "value": mark}]}))
+    # No partition has the query's id, so it has no backlog, and is due.
+    do(post("/streams/v1/cycle", {"query_id": ids["query"], "partition_id": ids["query"],
+                                  "state_ops": [{"type": "upsert", "key": "__due__", "value": 1}]}))
 
     letters = [letter["id"] for letter in do(get("ops/dead-letters", order="asc"))["items"]]
     ids |= {"letter": letters[2], "binned letter": letters[5]}
@@ -190,6 +193,7 @@ def uses_of(ids):
         post("ack/batch", {"consumerGroup": "g", "acknowledgments": [ack("l2") | {"status": "dlq"}]}),
         post("transaction", {"operations": [ack("l3") | {"type": "ack"}]}),
         post("/streams/v1/state/get", state),
+        post("/streams/v1/state/due", {"query_id": ids["query"], "consumer_group": "g"}),
         post("/streams/v1/cycle", state | {"state_ops": [{"type": "delete", "key": "sum"}]}),
         post("/streams/v1/cycle", state | {"partition_id": ids["partition l4"], "consumer_group": "g",
                                            "ack": {"leaseId": ids["lease l4"]}}),

@@ -246,7 +246,10 @@ void settle(Transport &transport, const Message &message, const Settlement &sett
     const std::vector<Json> items = ackItems(place, settlement);
     const Json body =
         Json::object({{"consumerGroup", claim.group}, {"acknowledgments", Json::array(items)}});
-    const Reply reply = transport.call({"/api/v1/ack/batch", body.text(), Repeat::Detected});
+    const Reply reply = transport.call({.target = "/api/v1/ack/batch",
+                                        .body = body.text(),
+                                        .repeat = Repeat::Detected,
+                                        .patience = settlement.patience});
     const JsonValue result = resultsOf(reply.root(), items.size()).back();
 
     if (result["success"].toBool() != true) {

@@ -42,6 +42,8 @@ struct Settlement {
     const char *status = "completed";
     std::string reason{};
     std::optional<Duration> delay{};
+    /// As in a Request.
+    std::optional<Duration> patience{};
 };
 
 /// Throws unless `name`, the value of `field`, is a name and not empty.

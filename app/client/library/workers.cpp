@@ -148,7 +148,8 @@ void Workers::handleBatch(std::span<const Message> batch, const std::stop_token 
 
 void Workers::handleClaim(std::span<const Message> messages, const MayGoOn &mayGoOn)
 {
-    Settlement handBack{.status = "retry"};
+    // Handing back only hastens what the lease's expiry does, so it is not worth a long wait.
+    Settlement handBack{.status = "retry", .patience = 5s};
     try {
         if (mayGoOn())
             m_job(messages, mayGoOn);
@@ -162,7 +163,7 @@ void Workers::handleClaim(std::span<const Message> messages, const MayGoOn &mayG
             settle(Access::transport(m_client), messages[first], handBack);
         }
     } catch (const Error &error) {
-        // The lease runs out by itself. After a failure that was reported, this is no news.
+        // After a failure that was reported, this is no news.
         if (!handBack.delay)
             report(m_onError, error);
     }
