@@ -106,7 +106,7 @@ CREATE TABLE laneway_gateway.api_keys (
 );
 CREATE INDEX api_keys_by_cluster ON laneway_gateway.api_keys (cluster_id, created_at);
 
--- A token names its session, and is good only while this row exists.
+-- A token names its session, and is good only until that expires. The row is kept 30 days longer.
 CREATE TABLE laneway_gateway.sessions (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     user_id uuid NOT NULL REFERENCES laneway_gateway.users ON DELETE CASCADE,
