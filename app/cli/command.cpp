@@ -79,7 +79,7 @@ const Commands &allCommands()
              {addProduceCommands, addConsumeCommands, addDiagnosisCommands, addQueueCommands,
               addApplyCommand, addGroupCommands, addMessageCommands, addLetterCommands,
               addTransferCommands, addStateCommands, addCellCommands, addContextCommands,
-              addTokenCommand, addBenchCommand, addManualCommands})
+              addTokenCommand, addAdminCommands, addBenchCommand, addManualCommands})
             add(commands);
         return commands;
     }();
@@ -92,6 +92,8 @@ const Options &globalOptions()
         {"--server", Kind::Label, "The broker's URL (default LANEWAY_SERVER, else the context's)"},
         {"--token", Kind::Label, "A bearer token (default LANEWAY_TOKEN, else the context's)"},
         {"--context", Kind::Text, "A saved connection (default LANEWAY_CONTEXT, else the current)"},
+        {"--cluster", Kind::Label,
+         "A cluster behind a gateway (default LANEWAY_CLUSTER, else the context's)"},
         {"--config", Kind::Text, "A queenctl file to take contexts from"},
         {"--insecure", Kind::Flag, "Accept any TLS certificate"},
         {"-o,--output", Kind::Text,

@@ -104,6 +104,7 @@ inline constexpr std::string_view exitCodeNotes =
     "4 nothing to do, 130 interrupted.";
 
 // Each is in the file of its name in commands/.
+void addAdminCommands(Commands &commands);
 void addApplyCommand(Commands &commands);
 void addBenchCommand(Commands &commands);
 void addCellCommands(Commands &commands);

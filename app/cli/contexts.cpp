@@ -159,11 +159,19 @@ Context chosenContext(const Invocation &invocation)
     return unnamed;
 }
 
+std::string givenToken(const Invocation &invocation)
+{
+    return invocation.text("token").empty() ? variable("TOKEN") : invocation.text("token");
+}
+
+std::string givenCluster(const Invocation &invocation)
+{
+    return invocation.text("cluster").empty() ? variable("CLUSTER") : invocation.text("cluster");
+}
+
 CellAddress addressOf(const Context &context, const Invocation &invocation)
 {
-    std::string token = invocation.text("token");
-    if (token.empty())
-        token = variable("TOKEN");
+    std::string token = givenToken(invocation);
     if (token.empty())
         token = referredToken(context);
 
@@ -172,7 +180,16 @@ CellAddress addressOf(const Context &context, const Invocation &invocation)
         secrets = readSecrets(context.profile);
     if (!token.empty())
         secrets.token = QString::fromStdString(token);
-    return context.profile.address(secrets);
+    CellAddress address = context.profile.address(secrets);
+    if (const std::string cluster = givenCluster(invocation); !cluster.empty()) {
+        // To pass over it would send the command to a cluster that was not asked for.
+        if (secrets.token.startsWith("qk_")) {
+            throw Stop{ExitCode::Usage, "an API key belongs to one cluster; leave out --cluster "
+                                        "and its variable, and use that cluster's host name"};
+        }
+        address.cluster = QString::fromStdString(cluster);
+    }
+    return address;
 }
 
 ProfileSecrets readSecrets(const Profile &profile)

@@ -47,7 +47,10 @@ private:
 
 /// The context that the options and variables choose. It has no name if they give a server.
 [[nodiscard]] Context chosenContext(const Invocation &invocation);
-/// With the token of the options or variables, or else the context's own.
+/// Those of the options or variables; empty if they give none.
+[[nodiscard]] std::string givenToken(const Invocation &invocation);
+[[nodiscard]] std::string givenCluster(const Invocation &invocation);
+/// With the given token and cluster, or else the context's own.
 [[nodiscard]] CellAddress addressOf(const Context &context, const Invocation &invocation);
 
 [[nodiscard]] ProfileSecrets readSecrets(const Profile &profile);

@@ -4,6 +4,7 @@
 
 #include "cli/input.h"
 #include "cli/invocation.h"
+#include "cli/signin.h"
 #include "model/text.h"
 
 #include <QFileInfo>
@@ -25,6 +26,8 @@ Profile editable(const Invocation &call, const Context &context)
         profile.id = QUuid::createUuid().toString(QUuid::WithoutBraces);
     if (!call.text("server").empty())
         profile.addresses = QString::fromStdString(call.text("server")).split(',');
+    if (call.has("cluster"))
+        profile.cluster = QString::fromStdString(call.text("cluster"));
     return profile;
 }
 
@@ -56,6 +59,7 @@ ExitCode listContexts(Invocation &call)
             Fields()
                 .set("name", context.name())
                 .set("server", profile.address().urls.join(',').toStdString())
+                .set("cluster", profile.cluster.toStdString())
                 .setJson("current", context.name() == contexts.current() ? "true" : "false")
                 .setJson("production", profile.isProduction ? "true" : "false")
                 .set("token",
@@ -65,7 +69,7 @@ ExitCode listContexts(Invocation &call)
     }
     call.output().show(Document::of(jsonArray(rows)),
                        {"", "NAME=name CURRENT=current SERVER=server TOKEN=token "
-                            "PRODUCTION=production SOURCE=source"});
+                            "PRODUCTION=production SOURCE=source CLUSTER=cluster"});
     return ExitCode::Success;
 }
 
@@ -148,31 +152,62 @@ Context loginContext(const Invocation &call)
     return named;
 }
 
-ExitCode login(Invocation &call)
+/// Asks for a token, and checks it with the broker.
+std::string acceptedToken(const Invocation &call, CellAddress address, bool isInsecure)
 {
-    if (call.text("method") != "token")
-        throw Stop{ExitCode::Usage,
-                   "a Laneway broker takes tokens only; `lanectl token` makes one"};
-    const Context context = loginContext(call);
-    const Profile profile = editable(call, context);
-    if (profile.addresses.isEmpty())
-        throw Stop{ExitCode::Usage, "a new context needs --server"};
     std::string token = call.text("token");
     if (token.empty())
         token = trimmed(isTerminal(Stream::Input) ? ask("Token:", true) : readText("-"));
     if (token.empty())
         throw Stop{ExitCode::Usage, "give the token on standard input, or with --token"};
-
-    ProfileSecrets secrets = readSecrets(profile);
-    secrets.token = QString::fromStdString(token);
+    address.token = QString::fromStdString(token);
     try {
-        Cell(profile.address(secrets), call.flag("insecure") || context.isInsecure).get("ops/me");
+        Cell(address, isInsecure).get(isSessionToken(token) ? "/auth/me" : "ops/me");
     } catch (const Stop &stop) {
         // A token that may only push is a good token.
         if (stop.status != 403)
             throw;
     }
-    saveWithToken(profile, token);
+    return token;
+}
+
+ExitCode login(Invocation &call)
+{
+    const Context context = loginContext(call);
+    Profile profile = editable(call, context);
+    if (profile.addresses.isEmpty())
+        throw Stop{ExitCode::Usage, "a new context needs --server"};
+    const bool isInsecure = call.flag("insecure") || context.isInsecure;
+    CellAddress address = profile.address(readSecrets(profile));
+    address.token.clear();
+    address.cluster.clear();
+
+    Cell anonymous(address, isInsecure);
+    const std::string method = signInMethod(call, anonymous);
+    const std::string token = method == "token" ? acceptedToken(call, address, isInsecure)
+                                                : signIn(call, anonymous, method);
+    if (call.flag("print-token")) {
+        print(harmless(token) + '\n');
+        return ExitCode::Success;
+    }
+    address.token = QString::fromStdString(token);
+    Cell signedIn(address, isInsecure);
+    bool isChosen = false;
+    try {
+        if (isSessionToken(token)) {
+            profile.cluster = QString::fromStdString(
+                chooseCluster(call, signedIn.get("/auth/me"), profile.cluster.toStdString()));
+        }
+        isChosen = true;
+        saveWithToken(profile, token);
+    } catch (Stop &stop) {
+        if (method == "token" || stop.exitCode != ExitCode::AccessDenied)
+            throw;
+        // Nobody holds the new session's token.
+        signedIn.post("/auth/logout", {});
+        stop.message += isChosen ? "; --print-token prints it" : "";
+        throw;
+    }
     Contexts::use(Context{profile});
     call.note("The token of " + context.name()
               + " is in the keychain, and that context is current.");
@@ -182,10 +217,48 @@ ExitCode login(Invocation &call)
 ExitCode logout(Invocation &call)
 {
     const Context context = loginContext(call);
-    if (!context.profile.hasSecrets)
+    const auto endSession = [&](const std::string &token) {
+        CellAddress address = context.profile.address(readSecrets(context.profile));
+        address.token = QString::fromStdString(token);
+        Cell(address, call.flag("insecure") || context.isInsecure).post("/auth/logout", {});
+        call.note("Signed out of " + context.name() + '.');
+    };
+    const std::string given = givenToken(call);
+    if (isSessionToken(given))
+        endSession(given);
+    else if (!context.profile.hasSecrets)
         throw Stop{ExitCode::NothingToDo, "no token is saved for " + context.name()};
+    if (!context.profile.hasSecrets)
+        return ExitCode::Success;
+
+    const std::string saved = readSecrets(context.profile).token.toStdString();
     saveWithToken(context.profile, "");
     call.note("Removed the token of " + context.name() + '.');
+    try {
+        if (isSessionToken(saved) && saved != given)
+            endSession(saved);
+    } catch (Stop &stop) {
+        stop.message = "its session lasts until it expires: " + stop.message;
+        throw;
+    }
+    return ExitCode::Success;
+}
+
+ExitCode listClusters(Invocation &call)
+{
+    const Document me = call.cell().get("/auth/me");
+    std::vector<std::string> rows;
+    for (const Document &cluster : me["clusters"].children()) {
+        const bool isCurrent = cluster["slug"].text() == me["cluster"].text();
+        rows.push_back(Fields()
+                           .copy(cluster, "id slug role status tenant_slug cell_slug")
+                           .setJson("current", isCurrent ? "true" : "false")
+                           .json());
+    }
+    call.note("Signed in as " + me["email"].text() + '.');
+    call.output().show(Document::of(jsonArray(rows)),
+                       {"", "NAME=slug CURRENT=current ROLE=role STATUS=status TENANT=tenant_slug "
+                            "+CELL=cell_slug +ID=id"});
     return ExitCode::Success;
 }
 
@@ -206,16 +279,17 @@ void addContextCommands(Commands &commands)
                         {},
                         "lanectl config current-context",
                         showCurrent});
-    commands.push_back({"config set-context",
-                        "Add or change one",
-                        {nameArgument,
-                         {"--ca-file", Kind::Label, "PEM certificates to trust"},
-                         {"--proxy", Kind::Label, "Like http://host:port or socks5://host:port"},
-                         {"--production", Kind::Flag, "Ask before every change"}},
-                        "lanectl config set-context prod --server "
-                        "https://a.example,https://b.example --production",
-                        setContext,
-                        "It takes --server, with commas between several brokers, and --token."});
+    commands.push_back(
+        {"config set-context",
+         "Add or change one",
+         {nameArgument,
+          {"--ca-file", Kind::Label, "PEM certificates to trust"},
+          {"--proxy", Kind::Label, "Like http://host:port or socks5://host:port"},
+          {"--production", Kind::Flag, "Ask before every change"}},
+         "lanectl config set-context prod --server "
+         "https://a.example,https://b.example --production",
+         setContext,
+         "It takes --server, with commas between several brokers, --token and --cluster."});
     commands.push_back({"config use-context",
                         "Make one current",
                         {nameArgument},
@@ -226,16 +300,35 @@ void addContextCommands(Commands &commands)
                         {nameArgument},
                         "lanectl config delete-context prod",
                         deleteContext});
-    commands.push_back({"login",
-                        "Check a token, and keep it in the keychain",
-                        {{"--method", Kind::Text, "How", "", "token"}},
-                        "lanectl login --context prod < token.txt",
-                        login});
+    commands.push_back(
+        {"login",
+         "Sign in to a gateway, or check a token, and keep the token in the keychain",
+         {{"--method",
+           Kind::Text,
+           "How",
+           "",
+           "",
+           {"token", "password", "browser", "google", "github"}},
+          {"-u,--email,--user", Kind::Text, "Whose password it is"},
+          passwordFileOption(),
+          {"--print-token", Kind::Flag, "Print the token and save nothing"}},
+         "lanectl login --server https://gateway.example --email ada@example.com --cluster prod\n"
+         "lanectl login --method github\n"
+         "export LANEWAY_TOKEN=$(lanectl login --email ada@example.com --print-token)\n"
+         "lanectl login --context prod < token.txt",
+         login,
+         "The method is `password` with --email, or at a terminal if the server is a gateway.\n"
+         "Otherwise it is `token`. The other three show a code to enter in a browser."});
     commands.push_back({"logout",
-                        "Remove a context's token from the keychain",
+                        "End a gateway's session, and remove the token from the keychain",
                         {},
                         "lanectl logout --context prod",
                         logout});
+    commands.push_back({"clusters",
+                        "List the clusters that you can use behind a gateway",
+                        {},
+                        "lanectl clusters\nlanectl config set-context work --cluster staging",
+                        listClusters});
 }
 
 } // namespace laneway::cli

@@ -73,6 +73,26 @@ BEGIN
     PERFORM laneway_gateway.record_audit('user.status', format('Make the user %s %s', u.email, p_status), u.tenant_id);
 END $$;
 
+CREATE OR REPLACE FUNCTION laneway_gateway.end_sessions(p_email text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    u CONSTANT laneway_gateway.users := laneway_gateway.changing_user(p_email);
+BEGIN
+    DELETE FROM laneway_gateway.sessions WHERE user_id = u.id;
+    PERFORM laneway_gateway.record_audit('user.sign_out', format('End every session of %s', u.email), u.tenant_id);
+END $$;
+
+-- The next account of that provider that has the user's verified address is linked in its place.
+CREATE OR REPLACE FUNCTION laneway_gateway.unlink_identity(p_email text, p_provider text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    u CONSTANT laneway_gateway.users := laneway_gateway.changing_user(p_email);
+BEGIN
+    DELETE FROM laneway_gateway.identities WHERE user_id = u.id AND provider = p_provider;
+    PERFORM laneway_gateway.require(FOUND, 404, format('%s is linked to no %s account', u.email, p_provider));
+    PERFORM laneway_gateway.record_audit(
+        'user.unlink', format('Unlink %s from their %s account', u.email, p_provider), u.tenant_id);
+END $$;
+
 CREATE OR REPLACE FUNCTION laneway_gateway.delete_user(p_email text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     u CONSTANT laneway_gateway.users := laneway_gateway.changing_user(p_email);
