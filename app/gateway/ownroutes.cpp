@@ -1,16 +1,12 @@
 #include "gateway/ownroutes.h"
 
+#include "gateway/log.h"
 #include "model/jsonwriter.h"
 #include "store/schema.h"
 
-#include <QLoggingCategory>
-
 namespace laneway::gateway {
-namespace {
 
 Q_LOGGING_CATEGORY(logGateway, "laneway.gateway", QtInfoMsg)
-
-} // namespace
 
 Reply refusal(int status, std::string_view code, std::string_view message)
 {

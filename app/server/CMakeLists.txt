@@ -1,6 +1,7 @@
 laneway_library(server
-    SOURCES bindings.cpp containers.cpp databaseaddress.cpp host.cpp logging.cpp process.cpp settings.cpp
-            settingstable.cpp accountsettings.cpp
+    SOURCES bindings.cpp containers.cpp databaseaddress.cpp gatewayhost.cpp
+            gatewaysettings.cpp host.cpp logging.cpp process.cpp settings.cpp settingstable.cpp
+            accountsettings.cpp
     USES model auth localcell http api gateway demo
     PRIVATE CLI11::CLI11 PkgConfig::libpq)
 laneway_precompile(laneway_server <QCoroTask> <QHostAddress>)

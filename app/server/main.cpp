@@ -1,4 +1,5 @@
 #include "localcell/localcell.h"
+#include "server/gatewayhost.h"
 #include "server/host.h"
 #include "server/logging.h"
 #include "server/process.h"
@@ -29,14 +30,18 @@ void printBanner(HostStage stage, const HostedBroker &broker)
     std::fflush(stdout);
 }
 
-} // namespace
-} // namespace laneway
-
-int main(int argc, char **argv)
+void printGatewayBanner(const QString &url, const std::string &database)
 {
-    using namespace laneway;
+    std::printf("Laneway is listening on %s\nIt is a gateway, and its data is in: %s\nPress Ctrl-C "
+                "to stop.\n",
+                qUtf8Printable(url), database.c_str());
+    std::fflush(stdout);
+}
 
-    const Result<Settings> settings = readSettings({argv + 1, argv + argc}, processEnvironment());
+/// Prepares the process for a broker's or a gateway's settings, and calls `host` with them.
+template <typename AnySettings, typename Host>
+int run(int argc, char **argv, const Result<AnySettings> &settings, Host host)
+{
     if (!settings)
         return fail(settings.error());
     if (!settings->answer.empty()) {
@@ -49,13 +54,33 @@ int main(int argc, char **argv)
     if (settings->usesLocalCell())
         LocalCell::clearLibpqEnvironment();
     prepareForManyConnections();
-    const std::stop_source stop;
+    // GCC 12 takes one on the stack for uninitialised here.
+    static const std::stop_source stop;
     const StopSignals stopSignals(stop);
 
     const QCoreApplication application(argc, argv);
     startLogging(settings->logRules, settings->logsJson);
     for (const std::string &notice : settings->notices)
         qCWarning(logServer, "%s", notice.c_str());
-    const Result<> ran = hostBroker(*settings, stop, printBanner);
+    const Result<> ran = host(*settings, stop);
     return ran ? 0 : fail(ran.error());
+}
+
+} // namespace
+} // namespace laneway
+
+int main(int argc, char **argv)
+{
+    using namespace laneway;
+
+    if (argc > 1 && std::string_view(argv[1]) == "gateway") {
+        return run(argc, argv, readGatewaySettings({argv + 2, argv + argc}, processEnvironment()),
+                   [](const GatewaySettings &settings, const std::stop_source &stop) {
+                       return hostGateway(settings, stop, printGatewayBanner);
+                   });
+    }
+    return run(argc, argv, readSettings({argv + 1, argv + argc}, processEnvironment()),
+               [](const Settings &settings, const std::stop_source &stop) {
+                   return hostBroker(settings, stop, printBanner);
+               });
 }

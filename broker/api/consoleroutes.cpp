@@ -1,5 +1,6 @@
 // Serves the web console's files, which the build embeds under :/console.
 
+#include "api/consolefiles.h"
 #include "api/routes.h"
 #include "http/syntax.h"
 
@@ -72,7 +73,19 @@ bool acceptsGzip(const Request &request)
     return false;
 }
 
-Reply serve(const Request &request, std::string_view name)
+QCoro::Task<Result<Reply>> page(const Call &call)
+{
+    co_return serveConsoleFile(call.request, "index.html");
+}
+
+QCoro::Task<Result<Reply>> file(const Call &call)
+{
+    co_return serveConsoleFile(call.request, call.arguments.front());
+}
+
+} // namespace
+
+Reply serveConsoleFile(const Request &request, std::string_view name)
 {
     static const Assets assets = loadAssets();
     const auto found = assets.find(name);
@@ -102,18 +115,6 @@ Reply serve(const Request &request, std::string_view name)
     }
     return reply;
 }
-
-QCoro::Task<Result<Reply>> page(const Call &call)
-{
-    co_return serve(call.request, "index.html");
-}
-
-QCoro::Task<Result<Reply>> file(const Call &call)
-{
-    co_return serve(call.request, call.arguments.front());
-}
-
-} // namespace
 
 void addConsoleRoutes(Routes &routes)
 {

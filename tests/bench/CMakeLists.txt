@@ -1,6 +1,7 @@
 add_executable(laneway_bench
-    benchdatabase.cpp comparison.cpp consolebench.cpp lanewaydtarget.cpp largecell.cpp main.cpp
-    opsbench.cpp sqlconnection.cpp summary.cpp tabletarget.cpp timedclient.cpp timerbench.cpp)
+    benchdatabase.cpp comparison.cpp consolebench.cpp gatewaytarget.cpp lanewaydtarget.cpp
+    largecell.cpp main.cpp opsbench.cpp sqlconnection.cpp summary.cpp tabletarget.cpp
+    timedclient.cpp timerbench.cpp)
 set_target_properties(laneway_bench PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 target_link_libraries(laneway_bench PRIVATE

@@ -5,7 +5,7 @@
 #include "cli/bench/workload.h"
 #include "cli/interrupt.h"
 #include "cli/table.h"
-#include "lanewaydtarget.h"
+#include "gatewaytarget.h"
 #include "opsbench.h"
 #include "summary.h"
 #include "tabletarget.h"
@@ -21,8 +21,8 @@ struct Contender {
     std::string kind;
     std::string name;
     std::function<std::unique_ptr<Target>()> makeTarget;
-    /// Whether it is worth running only for latency, unless it is asked for by name.
-    bool isPacedOnly = false;
+    /// The one shape that is worth running, unless the target is asked for by name; or empty.
+    std::string onlyShape;
 };
 
 bool isSelected(const ComparisonOptions &options, const std::string &kind)
@@ -47,7 +47,9 @@ private:
         Contender contender;
     };
 
+    [[nodiscard]] LanewaydTarget::Options optionsFor(const std::string &program) const;
     Result<> addBrokers();
+    void addGateway();
     void addTables();
     Result<> planHeats();
     Result<> runHeat(std::size_t index, int round);
@@ -72,6 +74,7 @@ Result<> Comparison::run()
 
     if (Result<> added = addBrokers(); !added)
         return added;
+    addGateway();
     addTables();
     if (Result<> planned = planHeats(); !planned)
         return planned;
@@ -135,10 +138,7 @@ Result<> Comparison::addBrokers()
             name += '-' + std::to_string(m_contenders.size() + 1);
             std::cout << name << "   " << path << '\n';
         }
-        const LanewaydTarget::Options options{.program = path,
-                                              .connectionString = m_database.connectionString(),
-                                              .databasePid = m_database.processId(),
-                                              .environment = m_options.brokerEnvironment};
+        const LanewaydTarget::Options options = optionsFor(path);
         m_brokers.emplace(name, options);
         m_contenders.push_back(
             {"laneway", name, [options] { return std::make_unique<LanewaydTarget>(options); }});
@@ -154,6 +154,23 @@ Result<> Comparison::addBrokers()
     return Done{};
 }
 
+void Comparison::addGateway()
+{
+    const std::string name(gatewayName);
+    const LanewaydTarget::Options options = optionsFor(m_options.lanewaydPaths.back());
+    if (isSelected(m_options, name))
+        m_contenders.push_back(
+            {name, name, [options] { return std::make_unique<GatewayTarget>(options); }, "dense"});
+}
+
+LanewaydTarget::Options Comparison::optionsFor(const std::string &program) const
+{
+    return {.program = program,
+            .connectionString = m_database.connectionString(),
+            .databasePid = m_database.processId(),
+            .environment = m_options.brokerEnvironment};
+}
+
 void Comparison::addTables()
 {
     const auto add = [&](const std::string &name, bool listens) {
@@ -164,7 +181,7 @@ void Comparison::addTables()
         if (isSelected(m_options, name)) {
             m_contenders.push_back({name, name,
                                     [options] { return std::make_unique<TableTarget>(options); },
-                                    listens});
+                                    listens ? "paced" : ""});
         }
     };
     add(std::string(baselineName), false);
@@ -180,7 +197,8 @@ Result<> Comparison::planHeats()
         if (!shape)
             return shape.error();
         for (const Contender &contender : m_contenders) {
-            if (contender.isPacedOnly && !shape->isPaced() && m_options.targets.empty())
+            if (!contender.onlyShape.empty() && contender.onlyShape != name
+                && m_options.targets.empty())
                 continue;
             m_heats.push_back({*shape, contender});
             m_results.series.push_back({name, contender.name, contender.kind == "laneway"});

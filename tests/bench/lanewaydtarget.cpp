@@ -59,6 +59,12 @@ QCoro::Task<Result<>> LanewaydTarget::open(Shape shape)
     co_return co_await m_broker->open(shape);
 }
 
+void LanewaydTarget::reachThrough(const Endpoint &endpoint)
+{
+    m_broker = std::make_unique<BrokerTarget>(
+        endpoint, ServerProcesses{int(m_process.processId()), m_options.databasePid});
+}
+
 Result<> LanewaydTarget::start()
 {
     m_process.setProcessEnvironment(environmentFor(m_options));
@@ -68,7 +74,7 @@ Result<> LanewaydTarget::start()
         setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
     });
-    m_process.start(QString::fromStdString(m_options.program), {});
+    m_process.start(QString::fromStdString(m_options.program), m_options.arguments);
     if (!m_process.waitForStarted(patienceMs)) {
         return Error::invalid("cannot run " + m_options.program + ": "
                               + m_process.errorString().toStdString());
@@ -83,8 +89,7 @@ Result<> LanewaydTarget::start()
         if (!endpoint)
             return endpoint.error();
         m_endpoint = *endpoint;
-        m_broker = std::make_unique<BrokerTarget>(
-            *endpoint, ServerProcesses{int(m_process.processId()), m_options.databasePid});
+        reachThrough(m_endpoint);
         return Done{};
     }
     return Error::internal(m_options.program + " did not start listening");

@@ -19,6 +19,7 @@ public:
         int databasePid = 0;
         /// Each is NAME=VALUE. The broker inherits no other setting.
         std::vector<std::string> environment;
+        QStringList arguments;
     };
 
     explicit LanewaydTarget(Options options) : m_options(std::move(options)) {}
@@ -47,11 +48,16 @@ public:
     /// Where the broker listens, once it has started.
     [[nodiscard]] const Endpoint &endpoint() const { return m_endpoint; }
 
+protected:
+    /// Sends the load to another address than the broker's own.
+    void reachThrough(const Endpoint &endpoint);
+
+    std::unique_ptr<Target> m_broker;
+
 private:
     const Options m_options;
     QProcess m_process;
     Endpoint m_endpoint;
-    std::unique_ptr<Target> m_broker;
 };
 
 } // namespace laneway::bench

@@ -15,6 +15,7 @@ namespace {
 
 constexpr const char *footer = R"(Targets:
   laneway       lanewayd, driven as by `lanectl bench`
+  gateway       the same behind `lanewayd gateway`; unless named, it runs only the dense shape
   table         the baseline: a jsonb row a message, claimed with FOR UPDATE SKIP LOCKED
   table-listen  the same, woken by NOTIFY; unless named, it runs only the paced shape
 
@@ -39,7 +40,7 @@ void addOptions(CLI::App &program, bench::ComparisonOptions &options)
         ->check(CLI::IsMember({"dense", "sparse", "paced", "timers", "operations"}));
     program.add_option("--target,--targets", options.targets, "Default: all")
         ->delimiter(',')
-        ->check(CLI::IsMember({"laneway", "table", "table-listen"}));
+        ->check(CLI::IsMember({"laneway", "gateway", "table", "table-listen"}));
     program.add_option("--seconds", options.timing.seconds, "Time to measure each run for")
         ->capture_default_str();
     program.add_option("--warm-up", options.timing.warmUpSeconds, "Seconds before measuring")

@@ -11,6 +11,8 @@ namespace {
 
 /// The least multiple of the baseline's rate, by shape.
 const std::map<std::string, double> rateGoals{{"dense", 4}, {"sparse", 1}};
+/// The least share of the direct dense rate that a gateway must keep.
+constexpr double gatewayGoalPercent = 70;
 constexpr double idleGoalMegabytes = 40;
 
 /// The known values of a figure over the rounds, in ascending order.
@@ -35,10 +37,10 @@ std::optional<double> median(const Series &series, Figure figure)
     return bench::median(values);
 }
 
-std::optional<double> ratioToBaseline(const Results &results, const Series &series)
+std::optional<double> ratioTo(std::string_view target, const Results &results, const Series &series)
 {
     for (const Series &other : results.series) {
-        if (other.shape != series.shape || other.target != baselineName)
+        if (other.shape != series.shape || other.target != target)
             continue;
         if (const double baseline = median(other, &Measurement::rate).value_or(0); baseline > 0)
             return median(series, &Measurement::rate).value_or(0) / baseline;
@@ -56,7 +58,7 @@ TableRow rowOf(const Results &results, const Series &series)
     const std::vector<double> rates = sorted(series, &Measurement::rate);
     TableRow row{series.shape, series.target, cell(median(series, &Measurement::rate)),
                  formatNumber(rates.front()) + ".." + formatNumber(rates.back()),
-                 cell(ratioToBaseline(results, series))};
+                 cell(ratioTo(baselineName, results, series))};
     for (const auto latency : {&Measurement::pushLatency, &Measurement::deliveryLatency}) {
         for (const double percent : {50, 99}) {
             row.push_back(cell(median(series, [&](const Measurement &round) {
@@ -78,12 +80,21 @@ std::vector<TableRow> goalRows(const Results &results)
     std::vector<TableRow> rows;
     for (const Series &series : results.series) {
         const auto goal = rateGoals.find(series.shape);
-        const std::optional<double> ratio = ratioToBaseline(results, series);
+        const std::optional<double> ratio = ratioTo(baselineName, results, series);
         if (!series.isLaneway || goal == rateGoals.end() || !ratio)
             continue;
         rows.push_back({series.shape + " rate at least " + formatNumber(goal->second) + "x table",
                         series.target, formatNumber(*ratio, 2) + 'x',
                         verdict(*ratio >= goal->second)});
+    }
+    for (const Series &series : results.series) {
+        const std::optional<double> ratio = ratioTo("laneway", results, series);
+        if (series.target == gatewayName && series.shape == "dense" && ratio) {
+            rows.push_back(
+                {"dense rate at least " + formatNumber(gatewayGoalPercent) + "% of direct",
+                 series.target, formatNumber(100 * *ratio) + '%',
+                 verdict(100 * *ratio >= gatewayGoalPercent)});
+        }
     }
     for (const auto &[target, megabytes] : results.idleMegabytes) {
         rows.push_back({"idle memory under " + formatNumber(idleGoalMegabytes) + " MB", target,

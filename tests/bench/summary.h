@@ -7,6 +7,7 @@
 namespace laneway::bench {
 
 inline constexpr std::string_view baselineName = "table";
+inline constexpr std::string_view gatewayName = "gateway";
 
 /// Every round of one target under one shape.
 struct Series {

@@ -1,4 +1,5 @@
 #include "server/databaseaddress.h"
+#include "server/gatewaysettings.h"
 #include "server/settingstable.h"
 #include "support/testmain.h"
 
@@ -224,14 +225,28 @@ private slots:
         QVERIFY(engine.isWarningEnabled() && !engine.isInfoEnabled());
     }
 
+    void helpAndManualListEverySetting_data()
+    {
+        QTest::addColumn<bool>("isGateway");
+        QTest::newRow("broker") << false;
+        QTest::newRow("gateway") << true;
+    }
+
     void helpAndManualListEverySetting()
     {
         QFile file(QCoreApplication::applicationDirPath() + "/configuration.md");
         QVERIFY(file.open(QIODevice::ReadOnly));
-        const QString manual = file.readAll();
-        const QString help = accepted("PORT=bad --help").answer.c_str();
+        QFETCH(bool, isGateway);
+        QString manual = file.readAll();
+        QString help = accepted("PORT=bad --help").answer.c_str();
         Settings defaults;
-        for (const Setting &setting : settingsTable(defaults)) {
+        GatewaySettings gatewayDefaults;
+        if (isGateway) {
+            manual = manual.section("\n## The gateway\n", 1);
+            help = readGatewaySettings({"--help"}, {})->answer.c_str();
+        }
+        for (const Setting &setting :
+             isGateway ? gatewaySettingsTable(gatewayDefaults) : settingsTable(defaults)) {
             const QString flag = setting.flag.c_str();
             QVERIFY2(help.contains(flag), qPrintable(flag));
             const QString row = manual.section("\n| `" + flag + '`', 1).section('\n', 0, 0);

@@ -1,3 +1,4 @@
+#include "api/auth/tenancy.h"
 #include "api/input.h"
 #include "api/routes.h"
 #include "model/jsonwriter.h"
@@ -71,6 +72,7 @@ Result<Reply> render(const Call &call, const Delivery &delivery, std::string_vie
         return address;
     };
 
+    std::int64_t count = 0;
     JsonWriter json;
     json.beginObject()
         .field("success", true)
@@ -86,6 +88,7 @@ Result<Reply> render(const Call &call, const Delivery &delivery, std::string_vie
         const auto write = [&](const Message &message, std::int64_t offset, Timestamp writtenAt) {
             if (!part.offsets.empty() && !std::ranges::binary_search(part.offsets, offset))
                 return;
+            ++count;
             if (offset == part.span.first) {
                 const std::size_t each = std::min<std::size_t>(message.payload.size(), 4096) + 450;
                 json.reserve(json.size() + each * std::size_t(part.span.end - offset));
@@ -111,7 +114,11 @@ Result<Reply> render(const Call &call, const Delivery &delivery, std::string_vie
         if (const Result<> written = forEachMessage(part.span, write); !written)
             return written.error();
     }
-    return Reply::json(json.endArray().endObject().take());
+    Reply reply = Reply::json(json.endArray().endObject().take());
+    // A gateway meters by this, and so need not read the body.
+    if (claimsGateway(call.request))
+        reply.headers.emplace_back("X-Laneway-Messages", std::to_string(count));
+    return reply;
 }
 
 template <PopRequest::Route route>
