@@ -61,7 +61,8 @@ bool isApi(const Request &request)
 } // namespace
 
 std::optional<std::string> browserObjection(const Request &request, bool listensOnLoopback,
-                                            std::span<const std::string> allowedHosts)
+                                            std::span<const std::string> allowedHosts,
+                                            bool isInvited)
 {
     const std::string_view host = request.header("host").value_or("");
     if (listensOnLoopback && !host.empty() && !isLoopbackName(withoutPort(host))
@@ -70,7 +71,7 @@ std::optional<std::string> browserObjection(const Request &request, bool listens
                + "' is not a name of this loopback listener; add it to the allowed hosts if a "
                  "proxy uses it";
     }
-    if (!isApi(request))
+    if (isInvited || !isApi(request))
         return std::nullopt;
 
     const std::string_view site = request.header("sec-fetch-site").value_or("");

@@ -15,8 +15,10 @@ namespace laneway {
 /// which only Host gives away, so a loopback listener refuses a foreign Host on every path.
 ///
 /// Reads only Origin, Sec-Fetch-Site and Host: clients that are no browser send other marks.
-[[nodiscard]] std::optional<std::string>
-browserObjection(const Request &request, bool listensOnLoopback,
-                 std::span<const std::string> allowedHosts);
+/// `isInvited` says that its Origin is one that may use the API.
+[[nodiscard]] std::optional<std::string> browserObjection(const Request &request,
+                                                          bool listensOnLoopback,
+                                                          std::span<const std::string> allowedHosts,
+                                                          bool isInvited = false);
 
 } // namespace laneway

@@ -14,17 +14,30 @@ BufferBudget::Share::~Share()
 
 bool BufferBudget::Share::request(std::size_t bytes)
 {
+    return ask(bytes, true);
+}
+
+bool BufferBudget::Share::tryRequest(std::size_t bytes)
+{
+    return ask(bytes, false);
+}
+
+bool BufferBudget::Share::ask(std::size_t bytes, bool waits)
+{
     const std::lock_guard lock(m_budget.m_mutex);
     m_budget.remove(*this);
     m_budget.admitWaiting();
     m_class = &m_budget.classOf(bytes);
     m_bytes = bytes;
-    m_isWaiting = !m_class->waiting.empty() || !m_budget.fits(*this);
+    const bool fits = m_class->waiting.empty() && m_budget.fits(*this);
+    m_isWaiting = !fits && waits;
+    if (!fits && !waits)
+        m_bytes = 0;
     if (m_isWaiting)
         m_class->waiting.push_back(this);
     else
         m_budget.add(*this);
-    return !m_isWaiting;
+    return fits;
 }
 
 void BufferBudget::Share::shrink(std::size_t bytes)

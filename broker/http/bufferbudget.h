@@ -7,7 +7,8 @@
 
 namespace laneway {
 
-/// Bounds the bytes of request bodies and unsent replies that all threads hold together.
+/// Bounds the bytes that all threads hold together: of request bodies and unsent replies, or of
+/// what handlers allocate.
 ///
 /// A request gets room for its whole body before reading it, so that half-read bodies never wait
 /// for each other. Requests queue by size, so that smaller ones pass slow uploads:
@@ -17,9 +18,9 @@ namespace laneway {
 ///     medium   1/64 of the capacity   everything held fits in the capacity
 ///     large                           everything held fits in 7/8 of it
 ///
-/// A size that holds nothing gets one request in regardless, so none waits for ever. Replies exist
-/// already and cannot wait; when they and the small bodies alone pass the capacity, every size
-/// does.
+/// A size that holds nothing gets one request in regardless, so none waits for ever. A reply that
+/// asked for no room exists already and cannot wait; when those and the small bodies alone pass
+/// the capacity, every size does.
 class BufferBudget
 {
     struct SizeClass;
@@ -39,7 +40,9 @@ public:
 
         /// Gives up what is held and asks for `bytes`. If false, `wake` follows once they are held.
         [[nodiscard]] bool request(std::size_t bytes);
-        /// Gives back the room that a body did not need.
+        /// The same, but it holds nothing instead of waiting.
+        [[nodiscard]] bool tryRequest(std::size_t bytes);
+        /// Gives back the room that was not needed.
         void shrink(std::size_t bytes);
         /// Holds an unsent reply instead of what was held or asked for.
         void holdReply(std::size_t bytes);
@@ -47,6 +50,8 @@ public:
 
     private:
         friend class BufferBudget;
+
+        bool ask(std::size_t bytes, bool waits);
 
         BufferBudget &m_budget;
         std::function<void()> m_wake;
@@ -73,7 +78,7 @@ private:
     std::mutex m_mutex;
     std::size_t m_capacityBytes;
     std::size_t m_heldBytes = 0;
-    /// Replies count as small, whatever their size.
+    /// Replies that asked for no room count as small, whatever their size.
     SizeClass m_small;
     SizeClass m_medium;
     SizeClass m_large;

@@ -1,6 +1,6 @@
 #include "http/connection.h"
 
-#include "http/browserguard.h"
+#include "http/admission.h"
 #include "http/descriptor.h"
 #include "http/target.h"
 
@@ -19,6 +19,25 @@ Q_LOGGING_CATEGORY(httpLog, "laneway.http")
 constexpr qint64 readAheadBytes = 128 << 10;
 /// A transfer that moves this much earns another HttpOptions::transferTimeout.
 constexpr std::size_t progressBytes = 64 << 10;
+
+/// What a handler is reckoned to allocate for a body: some copies of it, and an index and records
+/// for its items, which weigh most when they are tiny but are limited in number.
+std::size_t workBytesFor(std::size_t bodyBytes)
+{
+    return 3 * bodyBytes + std::min(16 * bodyBytes, std::size_t(96) << 20);
+}
+
+struct Parked : std::suspend_always {
+    std::coroutine_handle<> &slot;
+
+    void await_suspend(std::coroutine_handle<> coroutine) const { slot = coroutine; }
+};
+
+Reply internalError(const char *what)
+{
+    qCWarning(httpLog, "A request handler threw: %s", what);
+    return Reply::failure(500, "internal error");
+}
 
 /// IPv4 clients of a dual-stack listener are named as IPv4.
 std::string nameOf(const QHostAddress &peer)
@@ -40,36 +59,34 @@ ClientConnection::ClientConnection(QTcpSocket *socket, Service &service, Channel
       m_framer({.headBytes = service.options.maxHeadBytes,
                 .bodyBytes = service.options.maxBodyBytes,
                 .firstChunkedBytes = BufferBudget::smallBytes}),
-      m_share(service.budget, [this] {
-          const auto resume = [this] {
-              if (m_state != State::WaitingForRoom)
-                  return;
-              useRoom();
-              readRequests();
-          };
-          QMetaObject::invokeMethod(this, resume, Qt::QueuedConnection);
-      })
+      m_share(service.budget, [this] { postWake(); }),
+      m_workShare(service.workBudget, [this] { postWake(); })
 {
+    if (service.options.usesTls())
+        m_tls = std::make_unique<TlsSession>(service.certificate.context().get(), socket);
     socket->setParent(this);
     socket->setReadBufferSize(readAheadBytes);
     socket->setSocketOption(QAbstractSocket::LowDelayOption, 1);
     connect(socket, &QIODevice::readyRead, this, &ClientConnection::readRequests);
     connect(socket, &QIODevice::bytesWritten, this, &ClientConnection::onWritten);
     connect(socket, &QAbstractSocket::disconnected, this, &ClientConnection::onDisconnected);
-    expireIn(service.options.idleTimeout);
+    expireIn(m_tls ? service.options.handshakeTimeout : service.options.idleTimeout);
 }
 
 void ClientConnection::sweep(Clock::time_point now)
 {
     if (m_state == State::Handling || m_state == State::WaitingForRoom) {
         // Qt no longer watches a socket whose read buffer is full.
-        if (m_socket->bytesAvailable() >= readAheadBytes
+        if (m_socket->bytesAvailable() >= m_socket->readBufferSize()
             && descriptor::peerHasLeft(m_socket->socketDescriptor()))
             cut();
     } else if (now >= m_deadline) {
         if (m_state == State::Reading && m_framer.isMidRequest()) {
-            refuse({408, "the request did not arrive within the timeout of "
-                             + std::to_string(m_service.options.transferTimeout.count()) + " ms"});
+            const std::string ms = std::to_string(m_service.options.transferTimeout.count());
+            refuse(Reply::failure(408, "the request did not arrive within the timeout of " + ms
+                                           + " ms"));
+        } else if (m_state == State::Reading) {
+            close();
         } else {
             cut();
         }
@@ -83,7 +100,7 @@ void ClientConnection::drain()
     if (m_state == State::Reading)
         m_socket->waitForReadyRead(0);
     if (m_state == State::Reading && !m_framer.isMidRequest())
-        cut();
+        close();
 }
 
 void ClientConnection::cut()
@@ -102,6 +119,14 @@ void ClientConnection::readRequests()
     }
     if (m_state == State::Lingering)
         m_socket->skip(m_socket->bytesAvailable());
+    // A client can hang up by a TLS alert, and leave its socket open.
+    if (m_tls && m_state == State::Handling && m_unread.empty())
+        takeInput();
+    if (m_tls && m_tls->stage() == TlsSession::Stage::Ended && m_state != State::Closed) {
+        if (m_tls->fault() != nullptr)
+            qCDebug(httpLog, "TLS with %s failed: %s", m_peerAddress.c_str(), m_tls->fault());
+        close();
+    }
     if (m_unread.empty())
         m_input.clear();
 }
@@ -121,54 +146,108 @@ bool ClientConnection::readStep()
     case Framer::Status::NeedsInput:
         if (!hasUnreadInput())
             return false;
-        // Asking for exactly what is there lets Qt hand over its buffer without a copy.
-        m_input = m_socket->read(m_socket->bytesAvailable());
-        m_unread = {m_input.constData(), std::size_t(m_input.size())};
+        takeInput();
         return !m_unread.empty();
     case Framer::Status::NeedsRoom:
-        m_state = State::WaitingForRoom;
-        if (m_share.request(m_framer.roomWanted()))
-            useRoom();
+        if (m_framer.roomWanted() > BufferBudget::smallBytes && !std::exchange(m_wasScreened, true))
+            screen();
+        else
+            askForRoom();
         break;
     case Framer::Status::Complete:
         dispatch();
         break;
     case Framer::Status::Refused:
-        refuse(m_framer.refusal());
+        refuse(Reply::failure(m_framer.refusal().status, m_framer.refusal().message));
         break;
     }
     return true;
 }
 
+void ClientConnection::takeInput()
+{
+    const bool wasGreeting = m_tls && m_tls->stage() == TlsSession::Stage::Greeting;
+    // Asking for exactly what is there lets Qt hand over its buffer without a copy.
+    m_input = m_tls ? m_tls->read() : m_socket->read(m_socket->bytesAvailable());
+    m_unread = {m_input.constData(), std::size_t(m_input.size())};
+    if (wasGreeting && m_tls->stage() == TlsSession::Stage::Open) {
+        expireIn(m_service.options.idleTimeout);
+    } else if (wasGreeting && m_tls->stage() == TlsSession::Stage::Plain) {
+        m_tls.reset();
+        refuse(Reply::failure(400, "this port serves only TLS: use an https:// URL"));
+    }
+}
+
+Request ClientConnection::requestOfHead() const
+{
+    Request request{.method = m_framer.head().method,
+                    .peerAddress = m_peerAddress,
+                    .hangUp = m_hangUp.get_token()};
+    decodeTarget(m_framer.head().target, request);
+    return request;
+}
+
+QCoro::Task<> ClientConnection::screen()
+{
+    m_state = State::Handling;
+    const QPointer<ClientConnection> self(this);
+    Request request = requestOfHead();
+    request.headers = m_framer.head().headers();
+    std::optional<Reply> answer = admission::ownAnswer(request, m_service.options);
+    try {
+        if (!answer && m_service.options.screen)
+            answer = co_await m_service.options.screen(std::move(request));
+    } catch (const std::exception &error) {
+        answer = internalError(error.what());
+    }
+
+    if (self && m_state == State::Closed) {
+        deleteLater();
+    } else if (self && answer) {
+        refuse(std::move(*answer));
+    } else if (self) {
+        askForRoom();
+        readRequests();
+    }
+}
+
+void ClientConnection::askForRoom()
+{
+    m_state = State::WaitingForRoom;
+    if (m_share.request(m_framer.roomWanted()))
+        useRoom();
+    else
+        m_socket->setReadBufferSize(1);
+}
+
 void ClientConnection::useRoom()
 {
+    m_socket->setReadBufferSize(readAheadBytes);
     m_state = State::Reading;
     m_framer.grantRoom();
     expireIn(m_service.options.transferTimeout);
     if (m_framer.head().expectsContinue && !std::exchange(m_sentContinue, true))
-        m_socket->write("HTTP/1.1 100 Continue\r\n\r\n");
+        put("HTTP/1.1 100 Continue\r\n\r\n");
 }
 
 void ClientConnection::dispatch()
 {
     const RequestHead &head = m_framer.head();
-    Request request{.method = head.method,
-                    .body = m_framer.takeBody(),
-                    .peerAddress = m_peerAddress,
-                    .hangUp = m_hangUp.get_token()};
-    decodeTarget(head.target, request);
+    Request request = requestOfHead();
+    request.body = m_framer.takeBody();
+    request.awaitRoom = [this](std::size_t bytes) {
+        m_hasReplyRoom = true;
+        // It exists twice for a while: as its source, and as text.
+        return awaitShare(m_share, 2 * bytes);
+    };
     if (head.chunked)
         m_share.shrink(request.body.size());
     m_closesAfterReply |= !head.keepAlive;
 
     const bool taken = m_channel.submit(head, [this, &request](NamedValues headers) {
         request.headers = std::move(headers);
-        const HttpOptions &options = m_service.options;
-        const bool isLocal = options.address.isLoopback() || options.isLocalPeer;
-        if (options.isLocalPeer && !options.isLocalPeer(m_peerAddress))
-            send(Reply::failure(403, "this broker serves only its own machine and its containers"));
-        else if (const auto objection = browserObjection(request, isLocal, options.allowedHosts))
-            send(Reply::failure(403, *objection));
+        if (std::optional<Reply> answer = admission::ownAnswer(request, m_service.options))
+            send(std::move(*answer));
         else
             handle(std::move(request));
     });
@@ -183,146 +262,55 @@ QCoro::Task<> ClientConnection::handle(Request request)
     m_state = State::Handling;
     // Null if the server is destroyed before the handler returns.
     const QPointer<ClientConnection> self(this);
+    const std::size_t workBytes = workBytesFor(request.body.size());
+    const bool isHeavy = workBytes > BufferBudget::smallBytes;
+    if (isHeavy)
+        co_await awaitShare(m_workShare, workBytes);
     Reply reply;
     try {
-        reply = co_await m_service.handler(std::move(request));
+        if (m_state != State::Closed)
+            reply = co_await m_service.handler(std::move(request));
     } catch (const std::exception &error) {
-        qCWarning(httpLog, "A request handler threw: %s", error.what());
-        reply = Reply::failure(500, "internal error");
+        reply = internalError(error.what());
     } catch (...) {
-        qCWarning(httpLog, "A request handler threw");
-        reply = Reply::failure(500, "internal error");
+        reply = internalError("not an exception");
     }
 
+    if (self && isHeavy)
+        m_workShare.release();
     if (self && m_state == State::Closed)
         deleteLater();
     else if (self)
-        send(reply);
+        send(std::move(reply));
 }
 
-void ClientConnection::refuse(const Refusal &refusal)
+/// Only while Handling. It also ends when the client hangs up.
+QCoro::Task<> ClientConnection::awaitShare(BufferBudget::Share &share, std::size_t bytes)
 {
-    m_wasRefused = true;
-    m_closesAfterReply = true;
-    // QHttpServer answers only requests, so a harmless one stands in for the refused bytes.
-    const bool taken = m_channel.submit({.method = "GET"}, [this, &refusal](const NamedValues &) {
-        send(Reply::failure(refusal.status, refusal.message));
-    });
-    if (!taken)
-        cut();
+    const Parked parked{{}, m_waiter};
+    if (m_state != State::Closed && !share.request(bytes))
+        co_await parked;
 }
 
-void ClientConnection::send(const Reply &reply)
+/// Any thread may call it.
+void ClientConnection::postWake()
 {
-    const RequestHead &head = m_framer.head();
-    m_isChunked = !head.isHttp10;
-    m_closesAfterReply |= reply.rest && !m_isChunked;
-    Channel::Framing framing{.omitsBody = head.method == "HEAD", .isChunked = m_isChunked};
-    if (m_closesAfterReply)
-        framing.connection = "close";
-    else if (head.isHttp10)
-        framing.connection = "keep-alive";
-    QByteArray bytes = m_channel.respond(reply, framing);
-    if (reply.rest && !framing.omitsBody) {
-        m_rest = reply.rest;
-        bytes += framed({.bytes = reply.body});
-    }
-
-    m_framer.next();
-    m_sentContinue = false;
-    write(bytes);
-}
-
-QCoro::Task<> ClientConnection::sendNextPiece()
-{
-    m_state = State::Handling;
-    m_share.release();
-    const QPointer<ClientConnection> self(this);
-    const std::shared_ptr<BodyStream> rest = m_rest;
-    const Result<BodyStream::Piece> piece = co_await rest->next();
-    if (!self)
-        co_return;
-    if (m_state == State::Closed) {
-        deleteLater();
-    } else if (!piece) {
-        qCWarning(httpLog, "A streamed reply was cut short: %s", piece.error().message.c_str());
-        m_state = State::Writing;
-        cut();
-    } else {
-        if (piece->isLast)
-            m_rest.reset();
-        write(framed(*piece));
-    }
-}
-
-QByteArray ClientConnection::framed(const BodyStream::Piece &piece) const
-{
-    QByteArray bytes = QByteArray::fromStdString(piece.bytes);
-    if (!m_isChunked)
-        return bytes;
-    QByteArray chunks;
-    if (!bytes.isEmpty())
-        chunks = QByteArray::number(bytes.size(), 16) + "\r\n" + bytes + "\r\n";
-    return piece.isLast ? chunks + "0\r\n\r\n" : chunks;
-}
-
-void ClientConnection::write(const QByteArray &bytes)
-{
-    m_state = State::Writing;
-    m_share.holdReply(std::size_t(bytes.size()));
-    expireIn(m_service.options.transferTimeout);
-    m_socket->write(bytes);
-    m_socket->flush();
-    // bytesWritten is not emitted from within its own handler.
-    onWritten(0);
-}
-
-void ClientConnection::onWritten(qint64 bytes)
-{
-    if (m_state != State::Writing)
-        return;
-    if (m_socket->bytesToWrite() > 0) {
-        noteProgress(std::size_t(bytes));
-    } else if (m_rest) {
-        // Through the event loop, so that pieces made at once do not deepen the stack.
-        m_state = State::BetweenPieces;
-        const auto resume = [this] {
-            if (m_state == State::BetweenPieces)
-                sendNextPiece();
-        };
-        QMetaObject::invokeMethod(this, resume, Qt::QueuedConnection);
-    } else {
-        finishReply();
-    }
-}
-
-void ClientConnection::finishReply()
-{
-    m_share.release();
-    if (!m_closesAfterReply) {
-        m_state = State::Reading;
-        expireIn(m_service.options.idleTimeout);
-        readRequests();
-    } else if (m_wasRefused || hasUnreadInput()) {
-        linger();
-    } else {
-        cut();
-    }
-}
-
-/// Closing a socket that has unread input resets it, and the client may then lose the reply.
-void ClientConnection::linger()
-{
-    m_state = State::Lingering;
-    m_unread = {};
-    descriptor::endOutput(m_socket->socketDescriptor());
-    expireIn(m_service.options.lingerTimeout);
-    readRequests();
+    const auto wake = [this] {
+        if (m_waiter) {
+            std::exchange(m_waiter, nullptr).resume();
+        } else if (m_state == State::WaitingForRoom) {
+            useRoom();
+            readRequests();
+        }
+    };
+    QMetaObject::invokeMethod(this, wake, Qt::QueuedConnection);
 }
 
 void ClientConnection::onDisconnected()
 {
     const State was = std::exchange(m_state, State::Closed);
+    if (m_waiter)
+        postWake();
     if (was == State::Handling)
         m_hangUp.request_stop();
     else if (was != State::Closed)

@@ -2,9 +2,11 @@
 
 #include "http/bodystream.h"
 #include "http/bufferbudget.h"
+#include "http/certificate.h"
 #include "http/channel.h"
 #include "http/framer.h"
 #include "http/httpserver.h"
+#include "http/tlssession.h"
 
 #include <QObject>
 
@@ -20,6 +22,9 @@ struct Service {
     const HttpOptions options;
     const HttpServer::Handler handler;
     BufferBudget budget{options.bufferBudgetBytes};
+    /// Apart from that, so that a client which is slow to send holds only what it has announced.
+    BufferBudget workBudget{options.workBudgetBytes};
+    ServerCertificate certificate;
 };
 
 /// One client, served one request at a time. It deletes itself once its socket is closed and its
@@ -52,16 +57,24 @@ private:
 
     void readRequests();
     bool readStep();
+    void takeInput();
+    [[nodiscard]] Request requestOfHead() const;
+    QCoro::Task<> screen();
+    void askForRoom();
     void useRoom();
     void dispatch();
     QCoro::Task<> handle(Request request);
-    void refuse(const Refusal &refusal);
-    void send(const Reply &reply);
+    QCoro::Task<> awaitShare(BufferBudget::Share &share, std::size_t bytes);
+    void postWake();
+    void refuse(Reply reply);
+    void send(Reply reply);
     QCoro::Task<> sendNextPiece();
     [[nodiscard]] QByteArray framed(const BodyStream::Piece &piece) const;
     void write(const QByteArray &bytes);
+    void put(const QByteArray &bytes);
     void onWritten(qint64 bytes);
     void finishReply();
+    void close();
     void linger();
     void onDisconnected();
 
@@ -71,10 +84,15 @@ private:
 
     Service &m_service;
     QTcpSocket *m_socket;
+    /// Null for plain HTTP.
+    std::unique_ptr<TlsSession> m_tls;
     std::string m_peerAddress;
     Channel m_channel;
     Framer m_framer;
     BufferBudget::Share m_share;
+    BufferBudget::Share m_workShare;
+    /// The coroutine that waits for one of them.
+    std::coroutine_handle<> m_waiter;
     std::stop_source m_hangUp;
 
     State m_state = State::Reading;
@@ -87,7 +105,9 @@ private:
     std::shared_ptr<BodyStream> m_rest;
     bool m_isChunked = false;
     bool m_isReading = false;
+    bool m_wasScreened = false;
     bool m_sentContinue = false;
+    bool m_hasReplyRoom = false;
     bool m_closesAfterReply = false;
     bool m_wasRefused = false;
 };

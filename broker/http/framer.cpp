@@ -11,6 +11,7 @@ namespace {
 
 /// A chunk's size line without extensions: 16 digits and CRLF.
 constexpr std::size_t plainChunkLineBytes = 18;
+constexpr std::size_t doublingBytes = std::size_t(4) << 20;
 
 /// Moves input to `text` up to the end of a line, and says whether it got there. It stops one byte
 /// past `maxBytes`.
@@ -113,6 +114,9 @@ void Framer::acceptHead()
 void Framer::readData(std::string_view &input)
 {
     const std::string_view data = input.substr(0, m_bytesLeft);
+    // Doubling a large chunked body would take more than its room.
+    if (m_body.size() + data.size() > doublingBytes)
+        m_body.reserve(m_room);
     m_body.append(data);
     input.remove_prefix(data.size());
     m_bytesLeft -= data.size();

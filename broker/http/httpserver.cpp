@@ -31,6 +31,10 @@ HttpServer::~HttpServer() = default;
 
 Result<std::uint16_t> HttpServer::listen()
 {
+    if (d->service.options.usesTls()) {
+        if (const Result<> loaded = d->service.certificate.load(d->service.options); !loaded)
+            return loaded.error();
+    }
     return d->acceptor.listen(d->service.options.address, d->service.options.port);
 }
 
@@ -59,6 +63,11 @@ QCoro::Task<> HttpServer::drain(std::chrono::milliseconds patience)
         futures.push_back(worker->drained());
     for (const QFuture<void> &future : futures)
         co_await future;
+}
+
+void HttpServer::reloadCertificates()
+{
+    ServerCertificate::reloadAll();
 }
 
 } // namespace laneway

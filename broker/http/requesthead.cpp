@@ -95,8 +95,11 @@ private:
         const std::size_t colon = line.find(':');
         const std::string_view name = line.substr(0, colon);
         if (colon == std::string_view::npos || !isToken(name)
-            || std::ranges::any_of(line, isControl))
-            return Refusal{400, "malformed header line: " + clipped(name, 60)};
+            || std::ranges::any_of(line, isControl)) {
+            // What follows the first word may be a secret.
+            return Refusal{400,
+                           "malformed header line: " + clipped(name.substr(0, name.find(' ')), 60)};
+        }
         const std::string_view value = trimmed(line.substr(colon + 1));
 
         if (equalsIgnoringCase(name, "content-length"))
@@ -170,6 +173,18 @@ private:
 };
 
 } // namespace
+
+NamedValues RequestHead::headers() const
+{
+    NamedValues headers;
+    for (std::string_view rest = headerLines; !rest.empty();) {
+        std::string_view line = takeLine(rest);
+        std::string name(takeUntil(line, ':'));
+        std::ranges::transform(name, name.begin(), lowerCase);
+        headers.emplace_back(std::move(name), trimmed(line));
+    }
+    return headers;
+}
 
 std::variant<RequestHead, Refusal> parseRequestHead(std::string_view text)
 {

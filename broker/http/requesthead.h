@@ -1,5 +1,7 @@
 #pragma once
 
+#include "http/request.h"
+
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -29,6 +31,9 @@ struct RequestHead {
     bool expectsContinue = false;
     bool keepAlive = true;
     bool isHttp10 = false;
+
+    /// `headerLines` as Request::headers has them.
+    [[nodiscard]] NamedValues headers() const;
 
     bool operator==(const RequestHead &) const = default;
 };

@@ -1,6 +1,7 @@
 #include "http/worker.h"
 
 #include "http/descriptor.h"
+#include "http/eventdispatcher.h"
 
 #include <QTcpSocket>
 #include <QTimer>
@@ -13,8 +14,8 @@ namespace {
 
 std::chrono::milliseconds sweepInterval(const HttpOptions &options)
 {
-    const auto shortest =
-        std::min({options.idleTimeout, options.transferTimeout, options.lingerTimeout});
+    const auto shortest = std::min({options.idleTimeout, options.transferTimeout,
+                                    options.lingerTimeout, options.handshakeTimeout});
     return std::clamp(shortest / 4, 5ms, 500ms);
 }
 
@@ -32,6 +33,7 @@ Worker::Worker(Service &service, qintptr listener, const QString &threadName)
     });
 
     m_thread.setObjectName(threadName);
+    useScalableDispatcher(m_thread);
     m_root->moveToThread(&m_thread);
     QObject::connect(&m_thread, &QThread::finished, m_root, &QObject::deleteLater);
     QMetaObject::invokeMethod(m_root, [this, duplicate = descriptor::duplicate(listener)] {

@@ -5,6 +5,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
+
+struct ssl_st;
 
 namespace laneway::test {
 
@@ -29,6 +32,7 @@ public:
     RawClient &operator=(const RawClient &) = delete;
 
     bool connectTo(std::uint16_t port);
+    void giveUpSendingAfter(std::chrono::milliseconds time);
     bool send(const QByteArray &bytes);
     RawReply readReply(bool hasBody = true);
     RawReply exchange(const QByteArray &request);
@@ -41,10 +45,22 @@ public:
     /// Closes with a TCP reset.
     void reset();
 
+    /// Shakes hands, trusting that file. `version` is the only one offered, if it is not 0.
+    bool startTls(const QString &authorityFile, int version = 0);
+    [[nodiscard]] QByteArray tlsFault() const { return m_tlsFault; }
+    /// The common name of the server's certificate.
+    [[nodiscard]] QByteArray serverName() const;
+    bool sendBesideTls(const QByteArray &bytes);
+    /// Sends TLS's close_notify, and leaves the socket open.
+    void sayGoodbye();
+    [[nodiscard]] bool sawGoodbye() const;
+
 private:
     bool receive();
 
     int m_socket;
+    std::shared_ptr<ssl_st> m_tls;
+    QByteArray m_tlsFault;
     bool m_timedOut = false;
     QByteArray m_input;
 };

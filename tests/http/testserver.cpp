@@ -44,7 +44,8 @@ Reply answer(Request request)
     if (route == "throw")
         throw std::runtime_error("secret detail");
     if (route == "bytes")
-        return {.body = std::string(std::size_t(number), 'x')};
+        return {.body = std::string(std::size_t(number), 'x'),
+                .isRepeatable = request.parameter("repeatable").has_value()};
     if (route == "status")
         return Reply::json("{}", number);
     if (route == "header")
@@ -53,7 +54,7 @@ Reply answer(Request request)
         return {.body = describe(request)};
     if (route == "thread") {
         return {.body = QThread::currentThread()->objectName().toStdString() + " "
-                        + QAbstractEventDispatcher::instance()->metaObject()->className()};
+                        + QAbstractEventDispatcher::instance()->objectName().toStdString()};
     }
     return {.body = request.body.empty() ? request.path.back() : std::move(request.body)};
 }
@@ -74,6 +75,10 @@ TestServer::TestServer(HttpOptions options)
 QCoro::Task<Reply> TestServer::handle(Request request)
 {
     ++m_calls;
+    if (const auto bytes = request.parameter("room")) {
+        const std::size_t wanted = std::stoul(std::string(*bytes));
+        co_await request.awaitRoom(wanted);
+    }
     const std::string &last = request.path.back();
     if (last == "wait" || last == "stubborn" || last == "later")
         co_await wait(request.hangUp, last != "stubborn");

@@ -12,7 +12,7 @@ namespace laneway::test {
 ///
 ///     /wait        answers when release() is called or its client hangs up
 ///     /stubborn    answers only when release() is called
-///     /bytes?n=N   N bytes
+///     /bytes?n=N   N bytes, after waiting for `room=N` if given; `repeatable` lets it be refused
 ///     /status?n=N  that status
 ///     /header      sends its query back as headers
 ///     /throw       throws at once, and /throw/later after waiting

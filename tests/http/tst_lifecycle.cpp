@@ -117,7 +117,7 @@ private Q_SLOTS:
             threads.insert(clients.emplace_back(server.port()).exchange(get("/thread")).body);
         QCOMPARE(threads.size(), 3);
         for (const QByteArray &thread : threads)
-            QVERIFY2(thread.endsWith("QEventDispatcherUNIX"), thread);
+            QVERIFY2(thread.endsWith("epoll"), thread);
         QCOMPARE(noDelayOfAccepted(server.port()), QList<bool>(3, true));
     }
 
