@@ -1,8 +1,12 @@
 #include "server/databaseaddress.h"
 
+#include <QFile>
+
 #include <filesystem>
 
 #include <libpq-fe.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace laneway {
 namespace {
@@ -65,6 +69,36 @@ Result<> checkDatabaseUrl(const std::string &url)
     return Done{};
 }
 
+Result<std::string> rootCertificateFile(const std::string &given)
+{
+    const bool isText = given.find("-----BEGIN") != std::string::npos;
+    QFile file(QFile::decodeName(given.c_str()));
+    if (!isText && !file.open(QIODevice::ReadOnly))
+        return Error::invalid("a file that can be read (" + file.errorString().toStdString() + ")");
+    // A variable often has its line breaks written as escapes.
+    const QByteArray pem = isText ? QByteArray(given.c_str()).replace("\\n", "\n") + '\n'
+                                  : file.read(std::int64_t(16) << 20);
+    if (!pem.contains("CERTIFICATE-----"))
+        return Error::invalid("PEM certificates, or a file that holds them");
+    if (!isText)
+        return given;
+    // libpq takes only a path, and opens it for each connection, so this file is never closed.
+    const int memory = ::memfd_create("root certificates", MFD_CLOEXEC);
+    if (memory == -1 || ::write(memory, pem.data(), std::size_t(pem.size())) != pem.size())
+        return Error::invalid("a file's path on this system");
+    return "/proc/self/fd/" + std::to_string(memory);
+}
+
+Result<> checkDatabaseTls(const DatabaseAddress &address)
+{
+    if (!address.rootCertificate.empty()
+        && (address.useTls == false || address.verifyCertificate == false)) {
+        return Error::invalid("PG_SSL_ROOT_CERT verifies the database, so neither PG_USE_SSL nor "
+                              "PG_SSL_REJECT_UNAUTHORIZED may be false");
+    }
+    return Done{};
+}
+
 ConnectionParameters connectionParameters(const DatabaseAddress &address,
                                           const Environment &environment)
 {
@@ -73,7 +107,10 @@ ConnectionParameters connectionParameters(const DatabaseAddress &address,
         return {};
 
     Keywords keywords = merged(address);
-    if (address.useTls == false) {
+    if (!address.rootCertificate.empty()) {
+        keywords["sslmode"] = "verify-full";
+        keywords["sslrootcert"] = address.rootCertificate;
+    } else if (address.useTls == false) {
         keywords["sslmode"] = "disable";
     } else if (address.useTls && address.verifyCertificate == false) {
         keywords["sslmode"] = "require";
@@ -83,6 +120,10 @@ ConnectionParameters connectionParameters(const DatabaseAddress &address,
         if (bundle && !environment.contains("PGSSLROOTCERT"))
             keywords.emplace("sslrootcert", *bundle);
     }
+
+    // libpq would prefer Kerberos encryption where it can, and then check no certificate.
+    if (keywords.contains("sslmode") && keywords["sslmode"].starts_with("verify"))
+        keywords.emplace("gssencmode", "disable");
 
     // libpq takes the first dbname for a connection string if it looks like one, so that is what
     // it is given. A name such as "a=b" then stays a name.

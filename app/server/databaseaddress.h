@@ -15,6 +15,12 @@ using ConnectionParameters = decltype(DatabaseOptions::parameters);
 /// Accepts a libpq URL or connection string. The error quotes none of it.
 Result<> checkDatabaseUrl(const std::string &url);
 
+/// The path of a file with these certificate authorities, which are given as a path or as PEM text.
+Result<std::string> rootCertificateFile(const std::string &given);
+
+/// Refuses settings that contradict each other.
+Result<> checkDatabaseTls(const DatabaseAddress &address);
+
 /// Empty if `address` names no database. Its separate fields override its URL.
 [[nodiscard]] ConnectionParameters connectionParameters(const DatabaseAddress &address,
                                                         const Environment &environment);

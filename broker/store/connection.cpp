@@ -1,10 +1,9 @@
 #include "store/connection.h"
 
-#include "model/text.h"
-
 #include <QLoggingCategory>
 
 #include <libpq-fe.h>
+#include <openssl/ssl.h>
 
 #include <thread>
 
@@ -15,11 +14,33 @@ Q_LOGGING_CATEGORY(logDatabase, "laneway.database", QtInfoMsg)
 
 using namespace std::chrono_literals;
 
-/// libpq's message, on one line.
+/// libpq's message, on one line. It has one for each host that was tried, and indented hints.
 std::string lastError(PGconn *connection)
 {
-    const std::string_view message = trimmed(PQerrorMessage(connection));
-    return std::string(message.substr(0, message.find('\n')));
+    QByteArrayList lines = QByteArray(PQerrorMessage(connection)).split('\n');
+    lines.removeIf([](const QByteArray &line) { return line.isEmpty() || line.startsWith('\t'); });
+    return lines.join("; ").toStdString();
+}
+
+/// A ping takes such a server for absent, and libpq tells them apart only in words.
+bool isTlsRefusal(std::string_view reason)
+{
+    constexpr std::string_view signs[] = {"certificate verify failed", "does not match host name",
+                                          "root certificate file", "does not support SSL"};
+    return std::ranges::any_of(
+        signs, [reason](auto sign) { return reason.find(sign) != std::string_view::npos; });
+}
+
+/// libpq may read only part of a TLS record. The socket does not signal the rest, which OpenSSL
+/// has taken from it. Records that large come from proxies and from PostgreSQL 17.
+bool consumeInput(PGconn *connection)
+{
+    while (PQconsumeInput(connection) != 0) {
+        const auto *tls = static_cast<const SSL *>(PQsslStruct(connection, "OpenSSL"));
+        if (tls == nullptr || SSL_pending(tls) == 0)
+            return true;
+    }
+    return false;
 }
 
 Error errorOf(const PGresult *result)
@@ -70,6 +91,8 @@ Result<PGconn *> connectBlocking(const DatabaseOptions &options)
             return connection;
         const std::string reason = lastError(connection);
         PQfinish(connection);
+        if (isTlsRefusal(reason))
+            return Error::internal("the database cannot be trusted: " + reason);
         if (isUp)
             return Error::internal("the database refused the connection: " + reason);
         const PGPing ping = PQpingParams(keys.data(), values.data(), 1);
@@ -215,7 +238,7 @@ QCoro::Task<Result<Rows>> Connection::collect(bool wasSent, bool isTimed)
 
 void Connection::pump()
 {
-    const int unsent = PQconsumeInput(m_connection) != 0 ? PQflush(m_connection) : -1;
+    const int unsent = consumeInput(m_connection) ? PQflush(m_connection) : -1;
     if (unsent < 0)
         return fail(lastError(m_connection));
     m_writable->setEnabled(unsent > 0);
