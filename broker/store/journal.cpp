@@ -45,7 +45,8 @@ JournalEntry JournalEntry::decode(Rows::Row row)
     entry.claims = decodeRows(row["claims"], [](auto next) {
         return ClaimOutcome{Verdict(next()), next(),      next(),      next(),
                             next(),          next(),      next(),      milliseconds(next()),
-                            next() != 0,     int(next()), int(next()), int(next())};
+                            next() != 0,     int(next()), int(next()), int(next()),
+                            next()};
     });
     entry.changes = decodeRows(row["changes"], [](auto next) {
         return Change{Change::Kind(next()), next(), next(), next(), next(), next(), next()};

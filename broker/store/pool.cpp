@@ -1,6 +1,21 @@
 #include "store/pool.h"
 
 namespace laneway {
+namespace {
+
+/// libpq never shrinks a connection's buffers, so one that has carried more is replaced. The
+/// largest usual result, that of a full pop, is smaller.
+constexpr std::size_t mostKeptBytes = std::size_t(20) << 20;
+
+std::size_t carriedBytes(const Statement &statement, const Result<Rows> &result)
+{
+    std::size_t bytes = result ? result->memoryBytes() : 0;
+    for (const Statement::Parameter &parameter : statement.parameters())
+        bytes += statement.bytes(parameter).value_or(std::string_view()).size();
+    return bytes;
+}
+
+} // namespace
 
 Pool::Pool(const DatabaseOptions &options, int size)
 {
@@ -46,6 +61,8 @@ QCoro::Task<Result<Rows>> Pool::runHere(Statement statement)
     for (int attempt = 1;; ++attempt) {
         Result<Rows> result = co_await connection->run(statement);
         if (result || result.error().kind != Error::Kind::Contended || attempt == mostAttempts) {
+            if (carriedBytes(statement, result) > mostKeptBytes)
+                connection->close();
             release(connection);
             co_return result;
         }

@@ -21,6 +21,8 @@ constexpr int mostMessages = 1000;
 constexpr std::size_t mostBytes = std::size_t(128) << 10;
 /// Below this, compressing costs more than the bytes it saves.
 constexpr std::size_t smallBytes = 1024;
+/// How much of one push is also kept uncompressed, which only spares its readers the expanding.
+constexpr std::size_t mostPlainBytes = std::size_t(4) << 20;
 constexpr std::size_t mostExpandedBytes = std::size_t(1) << 30;
 
 /// A frame is the message id, then tagged fields, of which the payload is the last.
@@ -169,6 +171,8 @@ void SegmentWriter::seal()
     m_open.rawBytes = int(frames.size());
     if (std::string packed = frames.size() < smallBytes ? "" : compressed(frames); !packed.empty())
         m_open.plainBody = std::exchange(m_open.body, std::move(packed));
+    if (m_sealed.size() * mostBytes + frames.size() > mostPlainBytes)
+        std::string().swap(m_open.plainBody);
     m_sealed.push_back(std::make_shared<const Segment>(std::exchange(m_open, {})));
 }
 

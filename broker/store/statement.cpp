@@ -99,6 +99,9 @@ void Records::writeTo(std::string &out) const
 
 void Statement::bind(const Records &records)
 {
+    // Room for the parameters that follow a large one, or the first of them would double it.
+    if (constexpr std::size_t spare = 1 << 20; records.bytes() > spare)
+        m_values.reserve(m_values.size() + records.bytes() + spare);
     m_parameters.push_back({.offset = m_values.size()});
     records.writeTo(m_values);
 }

@@ -73,7 +73,7 @@ BEGIN
         o := ROW(NULL, r.tid, q.tenant, k.group_id, k.partition_id, NULL,
                  laneway.group_position(g, p, r.next_offset), NULL, p.head,
                  coalesce(r.version, 0), k.lease_id, k.worker, r.blocked_until, r.failures, 0, 0,
-                 NULL, false);
+                 NULL, false, 0);
         IF q.id IS NULL OR p.id IS NULL THEN
             o.verdict := c_gone;
         ELSIF q.paused OR g.paused THEN
@@ -128,6 +128,11 @@ BEGIN
         IF o.verdict IS NULL THEN
             o.verdict := c_done;
             o.name := p.name;
+            o.bytes := (o.end_offset - o.first_offset) * (p.widest_bytes + v_overhead);
+            IF o.bytes > 1024 * 1024 THEN
+                SELECT least(o.bytes, sum(raw_bytes) + (o.end_offset - o.first_offset) * v_overhead)
+                INTO o.bytes FROM laneway.segments_in(p.id, o.first_offset, o.end_offset);
+            END IF;
             o.version := o.version + 1;
             o.until := v_now + coalesce(k.lease_s, q.lease_s) * interval '1 s';
             o.delivery_counts := CASE WHEN r.delivery_counts[1] > o.first_offset
@@ -167,7 +172,7 @@ BEGIN
     )
     SELECT array_agg(ARRAY[verdict, group_id, partition_id, first_offset, end_offset, head, version,
                            ceil(date_part('epoch', until - v_now) * 1000)::bigint,
-                           (lease_id IS NOT NULL)::int, failures, priority, rest_priority]),
+                           (lease_id IS NOT NULL)::int, failures, priority, rest_priority, bytes]),
            array_agg(name), array_agg(array_send(delivery_counts)), bool_or(verdict = c_done)
     INTO outcomes, names, counts, wrote
     FROM unnest(v_outcomes);

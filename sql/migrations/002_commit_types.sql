@@ -152,5 +152,7 @@ CREATE TYPE laneway.claim_outcome AS (
     rest_priority int,
     delivery_counts bigint[],
     -- Its one message may be poison, and must have its pop to itself.
-    is_suspect boolean
+    is_suspect boolean,
+    -- At most what the claimed messages take in a reply.
+    bytes bigint
 );

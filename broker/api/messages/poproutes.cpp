@@ -3,6 +3,7 @@
 #include "api/routes.h"
 #include "model/jsonwriter.h"
 #include "model/names.h"
+#include "store/async.h"
 
 #include <algorithm>
 #include <limits>
@@ -12,11 +13,23 @@ namespace {
 
 constexpr std::int64_t most = std::numeric_limits<int>::max();
 
+/// The engine asks on its own thread, and the connection is on that of `home`.
+QCoro::Task<> awaitRoom(const Call &call, QObject *home, std::size_t bytes)
+{
+    QObject *engine = QAbstractEventDispatcher::instance();
+    co_await resumeOn(home);
+    co_await call.request.awaitRoom(bytes);
+    co_await resumeOn(engine);
+}
+
 void readTerms(const Call &call, Parameters &parameters, PopRequest &pop)
 {
     const EngineOptions &options = call.engine.options();
     pop.tenant = call.tenant;
     pop.hangUp = call.request.hangUp;
+    pop.awaitRoom = [&call, home = QAbstractEventDispatcher::instance()](std::size_t bytes) {
+        return awaitRoom(call, home, bytes);
+    };
     pop.group = parameters.name("consumerGroup").value_or(queueModeGroup);
     pop.worker = parameters.name("worker").value_or(call.request.peerAddress);
     pop.autoAck = parameters.flag("autoAck").value_or(false);

@@ -8,6 +8,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto probePatience = 5s;
+/// libpq never shrinks a connection's buffers, so one that has sent more is replaced.
+constexpr std::size_t mostKeptBytes = std::size_t(16) << 20;
 
 /// Its details have the commit's key, by which the spool can ask about it later.
 Error inDoubt(JournalKey key, const Error &cause)
@@ -78,6 +80,8 @@ QCoro::Task<Result<JournalEntry>> Writer::commit(std::vector<const Unit *> units
     if (rows) {
         JournalEntry entry = JournalEntry::decode((*rows)[0]);
         m_last.seq = std::max(m_last.seq, entry.seq);
+        if (std::ranges::any_of(units, [](auto *unit) { return unit->bytes() > mostKeptBytes; }))
+            retire();
         co_return entry;
     }
     if (rows.error().kind != Error::Kind::InDoubt) {

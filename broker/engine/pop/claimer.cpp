@@ -7,6 +7,9 @@
 namespace laneway {
 namespace {
 
+/// A reply up to this size needs no room of its own.
+constexpr std::size_t smallReplyBytes = std::size_t(128) << 10;
+
 /// The ids of a span, or none unless every one of its messages was found.
 std::vector<IdHash> hashesOf(const Span &span)
 {
@@ -82,12 +85,14 @@ QCoro::Task<Result<Claimer::Claimed>> Claimer::claim(const PopRequest &request,
 
     std::vector<Span> spans;
     std::vector<std::size_t> won;
+    std::size_t bytes = 0;
     for (std::size_t i = 0; i < candidates.size(); ++i) {
         const Candidate &candidate = candidates[i];
         const ClaimOutcome *claim = outcome ? &outcome->claims[i] : nullptr;
         if (claim != nullptr && claim->verdict == Verdict::Done) {
             spans.push_back({claim->partitionId, claim->first, claim->end});
             won.push_back(i);
+            bytes += std::size_t(claim->bytes);
         }
         if (candidate.group && claim != nullptr)
             m_groups.settle(candidate.group, *claim, outcome->sentAt);
@@ -99,6 +104,11 @@ QCoro::Task<Result<Claimer::Claimed>> Claimer::claim(const PopRequest &request,
     if (!sifted && won.empty())
         co_return sifted.error();
 
+    if (bytes > smallReplyBytes && request.awaitRoom) {
+        co_await request.awaitRoom(bytes);
+        if (request.hangUp.stop_requested())
+            spans.clear();
+    }
     Result<std::vector<Span>> filled = co_await m_segments.read(std::move(spans));
     const bool isWanted = filled && !request.hangUp.stop_requested();
     Claimed claimed{.delivery = {.leaseId = unit.terms.leaseId}};
