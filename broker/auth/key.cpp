@@ -81,6 +81,15 @@ std::string decodedMember(JsonValue jwk, std::string_view name)
     return fromBase64Url(text.substr(0, text.find('='))).value_or("");
 }
 
+/// RFC 7517 lets a key state its purpose by `use` or by `key_ops`.
+bool isForVerifying(JsonValue jwk)
+{
+    bool verifies = jwk["key_ops"].isAbsent();
+    for (const JsonValue operation : jwk["key_ops"])
+        verifies |= operation.text() == "verify";
+    return verifies && (jwk["use"].isAbsent() || jwk["use"].text() == "sig");
+}
+
 EVP_PKEY *readJwk(JsonValue jwk)
 {
     if (jwk["kty"].text() == "OKP" && jwk["crv"].text() == "Ed25519") {
@@ -179,7 +188,7 @@ Result<std::vector<Key>> Key::fromJwks(std::string_view json)
     std::vector<Key> keys;
     for (const JsonValue jwk : document->root()["keys"]) {
         std::optional<Key> key = adopt(readJwk(jwk));
-        if (!key || (!jwk["use"].isAbsent() && jwk["use"].text() != "sig"))
+        if (!key || !isForVerifying(jwk))
             continue;
         key->m_id = jwk["kid"].text();
         if (key->m_family == Rsa)

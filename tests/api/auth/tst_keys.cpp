@@ -121,6 +121,18 @@ private slots:
             keys->front().verifies(*edwards->algorithm, edwards->signedText, edwards->signature));
     }
 
+    void leavesOutKeysThatAreNotForVerifying()
+    {
+        const auto usable = [this](const char *member, const Json &value) {
+            const Json set = object({{"keys", array({m_edwards.jwk.with(member, value)})}});
+            return int(laneway::Key::fromJwks(set.dump().toStdString())->size());
+        };
+        QCOMPARE(usable("use", "sig"), 1);
+        QCOMPARE(usable("use", "enc"), 0);
+        QCOMPARE(usable("key_ops", array({"sign", "verify"})), 1);
+        QCOMPARE(usable("key_ops", array({"encrypt"})), 0);
+    }
+
     void checksEachClaim()
     {
         QTemporaryFile file;
