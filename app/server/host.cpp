@@ -13,9 +13,9 @@ namespace {
 
 Q_LOGGING_CATEGORY(logServer, "laneway.server")
 
-QString urlOf(const QHostAddress &address, std::uint16_t port)
+QString urlOf(const QHostAddress &address, std::uint16_t port, bool usesTls)
 {
-    QUrl url("http://");
+    QUrl url(usesTls ? "https://" : "http://");
     url.setHost(address.toString());
     url.setPort(port);
     return url.toString();
@@ -47,11 +47,12 @@ public:
         if (!port)
             return port.error();
         const QHostAddress &address = m_settings.broker.http.address;
-        m_facts = {*port, urlOf(address, *port), urlOf(reachable(address), *port),
+        const bool usesTls = m_settings.broker.http.usesTls();
+        m_facts = {*port, urlOf(address, *port, usesTls), urlOf(reachable(address), *port, usesTls),
                    m_settings.usesLocalCell()
                        ? m_settings.dataPath()
                        : QString::fromStdString(describeDatabase(m_settings.address))};
-        if (m_settings.offersDemo())
+        if (m_settings.offersDemo() && !usesTls)
             offerDemo();
         if (m_settings.usesLocalCell()) {
             m_observer(HostStage::StartingDatabase, m_facts);

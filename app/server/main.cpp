@@ -38,6 +38,16 @@ void printGatewayBanner(const QString &url, const std::string &database)
     std::fflush(stdout);
 }
 
+const HttpOptions &listenerOf(const Settings &settings)
+{
+    return settings.broker.http;
+}
+
+const HttpOptions &listenerOf(const GatewaySettings &settings)
+{
+    return settings.gateway.http;
+}
+
 /// Prepares the process for a broker's or a gateway's settings, and calls `host` with them.
 template <typename AnySettings, typename Host>
 int run(int argc, char **argv, const Result<AnySettings> &settings, Host host)
@@ -56,7 +66,8 @@ int run(int argc, char **argv, const Result<AnySettings> &settings, Host host)
     prepareForManyConnections();
     // GCC 12 takes one on the stack for uninitialised here.
     static const std::stop_source stop;
-    const StopSignals stopSignals(stop);
+    const StopSignals stopSignals(
+        stop, listenerOf(*settings).usesTls() ? &HttpServer::reloadCertificates : nullptr);
 
     const QCoreApplication application(argc, argv);
     startLogging(settings->logRules, settings->logsJson);

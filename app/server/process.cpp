@@ -61,7 +61,7 @@ int connectionsFromOthers(std::uint16_t port)
     return int(std::ranges::count_if(callers, [&](const End &end) { return !own.contains(end); }));
 }
 
-StopSignals::StopSignals(std::stop_source stop)
+StopSignals::StopSignals(std::stop_source stop, void (*reload)())
 {
     sigset_t awaited;
     sigemptyset(&awaited);
@@ -69,13 +69,14 @@ StopSignals::StopSignals(std::stop_source stop)
     sigaddset(&awaited, SIGINT);
     // Under nohup a hang-up is ignored, and stays so.
     struct sigaction hangUp = {};
-    if (sigaction(SIGHUP, nullptr, &hangUp) == 0 && hangUp.sa_handler != SIG_IGN)
+    if (reload || (sigaction(SIGHUP, nullptr, &hangUp) == 0 && hangUp.sa_handler != SIG_IGN))
         sigaddset(&awaited, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
 
-    m_waiter = std::thread([awaited, source = std::move(stop)]() mutable {
+    m_waiter = std::thread([awaited, reload, source = std::move(stop)]() mutable {
         int received = 0;
-        sigwait(&awaited, &received);
+        while (sigwait(&awaited, &received) == 0 && received == SIGHUP && reload)
+            reload();
         source.request_stop();
     });
 }

@@ -19,10 +19,11 @@ void prepareForManyConnections();
 
 /// Turns SIGTERM, SIGINT and a terminal's hang-up into a stop request, even while the main thread
 /// is blocked. It must be made before any other thread, as threads inherit its signal mask.
+/// With `reload`, SIGHUP calls that instead, on a thread of its own.
 class StopSignals
 {
 public:
-    explicit StopSignals(std::stop_source stop);
+    explicit StopSignals(std::stop_source stop, void (*reload)() = nullptr);
     ~StopSignals();
     Q_DISABLE_COPY_MOVE(StopSignals)
 

@@ -100,6 +100,8 @@ void addNotices(Settings &settings, const std::vector<Setting> &table, Environme
     };
     notice(settings.usesLocalCell() && address.useTls == true,
            "PG_USE_SSL has no effect on the local cell, which has no network port");
+    notice(settings.usesLocalCell() && !address.rootCertificate.empty(),
+           "PG_SSL_ROOT_CERT has no effect on the local cell, which has no network port");
     const AuthOptions &auth = settings.broker.auth;
     constexpr std::size_t soundSecretBytes = 32;
     notice(!auth.isEnabled && !(auth.secret + auth.publicKeyPem + auth.jwksUrl).empty(),
@@ -110,7 +112,7 @@ void addNotices(Settings &settings, const std::vector<Setting> &table, Environme
            "LANEWAY_GATEWAY_SECRET is shorter than 32 bytes, and whoever guesses it is any tenant");
     notice(auth.isEnabled && !auth.publicKeyPem.empty() && !auth.jwksUrl.empty(),
            "JWT_JWKS_URL has no effect beside JWT_PUBLIC_KEY");
-    notice(address.verifyCertificate && address.useTls != true,
+    notice(address.verifyCertificate && address.useTls != true && address.rootCertificate.empty(),
            "PG_SSL_REJECT_UNAUTHORIZED has no effect without PG_USE_SSL=true");
 }
 
@@ -138,6 +140,22 @@ AuthOptions::Anonymous treatmentOfAnonymous(const Settings &settings)
     if (settings.broker.auth.gatewaySecret.empty() || settings.broker.http.address.isLoopback())
         return Trusted;
     return settings.allowAnonymous ? Confined : Refused;
+}
+
+Result<> checkListener(const Settings &settings)
+{
+    const HttpOptions &http = settings.broker.http;
+    if (http.certificateFile.empty() != http.keyFile.empty()) {
+        return Error::invalid("TLS needs both --tls-cert-file (LANEWAY_TLS_CERT_FILE) and "
+                              "--tls-key-file (LANEWAY_TLS_KEY_FILE)");
+    }
+    if (http.usesTls() && settings.demo == true)
+        return Error::invalid("--demo cannot be used with TLS: its clients speak plain HTTP");
+    if (std::ranges::count(http.corsOrigins, "*") > 0 && !settings.broker.auth.isEnabled) {
+        return Error::invalid("--cors-origins (LANEWAY_CORS_ORIGINS) may be * only with "
+                              "JWT_ENABLED: any web page could read and delete every message");
+    }
+    return Done{};
 }
 
 Result<> checkAccess(const Settings &settings)
@@ -235,6 +253,10 @@ Result<Settings> readSettings(const std::vector<std::string> &arguments,
     settings.broker.auth.anonymous = treatmentOfAnonymous(settings);
     if (const Result<> allowed = checkAccess(settings); !allowed)
         return allowed.error();
+    if (const Result<> sound = checkListener(settings); !sound)
+        return sound.error();
+    if (const Result<> sound = checkDatabaseTls(settings.address); !sound)
+        return sound.error();
     settings.database.parameters = connectionParameters(settings.address, given);
     addNotices(settings, table, given);
     if (settings.broker.spool.directory.empty())

@@ -82,6 +82,58 @@ Binding hostList(std::vector<std::string> &field)
             }};
 }
 
+Binding originList(std::vector<std::string> &field)
+{
+    return {"ORIGINS", "", [&field](const std::string &text) -> Result<> {
+                for (const QString &item :
+                     QString::fromStdString(text).split(',', Qt::SkipEmptyParts)) {
+                    QUrl url(item.trimmed(), QUrl::StrictMode);
+                    if (item.trimmed() != "*"
+                        && (url.scheme().isEmpty() || url.host().isEmpty() || url.path().size() > 1
+                            || url.hasQuery() || url.hasFragment() || !url.userInfo().isEmpty()))
+                        return Error::invalid(
+                            "origins such as https://app.example.com, separated by commas");
+                    // As a browser writes it.
+                    if (url.port() == (url.scheme() == "https" ? 443 : 80))
+                        url.setPort(-1);
+                    field.push_back(
+                        url.host().isEmpty() ? "*" : url.toEncoded(QUrl::RemovePath).toStdString());
+                }
+                return Done{};
+            }};
+}
+
+/// An error would otherwise quote a key that was given in place of its file's path.
+Result<> checkPath(const std::string &text)
+{
+    if (text.find("-----") != std::string::npos)
+        return Error::invalid("the path of a PEM file, not its content");
+    return Done{};
+}
+
+Binding rootCertificate(std::string &path)
+{
+    return {"FILE", "", [&path](const std::string &text) -> Result<> {
+                const Result<std::string> file = rootCertificateFile(text);
+                if (!file)
+                    return file.error();
+                path = *file;
+                return Done{};
+            }};
+}
+
+Binding requestMemory(HttpOptions &http)
+{
+    return {"N", std::to_string((http.bufferBudgetBytes + http.workBudgetBytes) / mebibyte),
+            [&http](const std::string &text) -> Result<> {
+                const Result<std::int64_t> total = integerBetween(text, 16, mebibyte);
+                if (!total)
+                    return total.error();
+                http.bufferBudgetBytes = http.workBudgetBytes = std::size_t(*total * mebibyte / 2);
+                return Done{};
+            }};
+}
+
 Binding subscriptionMode(bool &all)
 {
     return {"MODE", all ? "all" : "new", [&all](const std::string &text) -> Result<> {
@@ -117,6 +169,14 @@ std::vector<Setting> settingsTable(Settings &settings)
          boolean(settings.allowAnonymous), "Listen beyond loopback without authentication"},
         {"--allowed-hosts", {"LANEWAY_ALLOWED_HOSTS"},
          hostList(http.allowedHosts), "Host names that a proxy in front may send"},
+        {"--cors-origins", {"LANEWAY_CORS_ORIGINS"},
+         originList(http.corsOrigins), "Web origins whose pages may call the API"},
+        {"--tls-cert-file", {"LANEWAY_TLS_CERT_FILE"},
+         text(http.certificateFile, "FILE", "", checkPath), "Serve TLS with this PEM certificate chain", true},
+        {"--tls-key-file", {"LANEWAY_TLS_KEY_FILE"},
+         text(http.keyFile, "FILE", "", checkPath), "Its PEM private key", true},
+        {"--request-memory-mb", {"LANEWAY_REQUEST_MEMORY_MB"},
+         requestMemory(http), "Memory for requests and replies in flight"},
         {"--max-body-bytes", {"LANEWAY_MAX_BODY_BYTES", "QUEEN_MAX_BODY_BYTES"},
          number(http.maxBodyBytes, 1, 512 * mebibyte), "Largest request body"},
         {"--http-threads", {"LANEWAY_HTTP_THREADS"},
@@ -203,6 +263,8 @@ std::vector<Setting> settingsTable(Settings &settings)
          boolean(pg.useTls, ""), "Require TLS to the database; false turns it off"},
         {"--pg-ssl-reject-unauthorized", {"PG_SSL_REJECT_UNAUTHORIZED"},
          boolean(pg.verifyCertificate, "true"), "Verify the database's certificate"},
+        {"--pg-ssl-root-cert", {"PG_SSL_ROOT_CERT"},
+         rootCertificate(pg.rootCertificate), "Verify it against these authorities: a file or PEM text", true},
 
         {"--db-pool-size", {"DB_POOL_SIZE"},
          number(database.poolSize, 1, 1000), "Most connections for reads and administration"},

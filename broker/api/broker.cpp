@@ -14,10 +14,11 @@ using namespace std::chrono_literals;
 /// How long a stop waits for clients that are slow to send or to read.
 constexpr auto drainPatience = 20s;
 
-/// A page that points its own name at loopback gains nothing without a token.
-HttpOptions httpOptionsOf(const BrokerOptions &options)
+HttpOptions httpOptionsOf(const BrokerOptions &options, const Router &router)
 {
     HttpOptions http = options.http;
+    http.screen = [&router](Request request) { return router.screen(std::move(request)); };
+    // A page that points its own name at loopback gains nothing without a token.
     if (options.auth.isEnabled && options.auth.skipPaths == AuthOptions().skipPaths)
         http.allowedHosts.emplace_back("*");
     return http;
@@ -56,7 +57,7 @@ struct Broker::Private {
           ops(engine),
           gate(options.auth),
           router(engine, ops, gate, allRoutes()),
-          server(httpOptionsOf(options),
+          server(httpOptionsOf(options, router),
                  [this](Request request) { return router.handle(std::move(request)); })
     {
     }

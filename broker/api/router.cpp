@@ -65,23 +65,41 @@ Router::Router(Engine &engine, Ops &ops, Gate &gate, const Routes &routes)
     }
 }
 
-QCoro::Task<Reply> Router::handle(Request request) const
+const Route &Router::find(Call &call, std::string &allowed) const
 {
-    Call call{m_engine, m_ops, defaultTenant, request.peerAddress, std::move(request)};
-    const Route *route = &noRoute;
-    std::string allowed;
     for (const Entry &entry : m_entries) {
         std::optional<std::vector<std::string>> arguments = match(entry.parts, call.request.path);
         if (!arguments)
             continue;
         if (serves(entry.route, call.request.method)) {
-            route = &entry.route;
             call.arguments = std::move(*arguments);
-            break;
+            return entry.route;
         }
         if (allowed.find(entry.route.method) == std::string::npos)
             allowed.append(allowed.empty() ? "" : ", ").append(entry.route.method);
     }
+    return noRoute;
+}
+
+QCoro::Task<std::optional<Reply>> Router::screen(Request request) const
+{
+    Call call{m_engine, m_ops, defaultTenant, request.peerAddress, std::move(request)};
+    if (m_gate.isOpenTo(call.request))
+        co_return std::nullopt;
+    std::string allowed;
+    std::optional<Reply> refusal = co_await m_gate.check(find(call, allowed), call);
+    // The queues that a token may use can be judged only with the body.
+    if (!refusal || (call.identity && call.identity->queues))
+        co_return std::nullopt;
+    finishForTenant(call, *refusal);
+    co_return refusal;
+}
+
+QCoro::Task<Reply> Router::handle(Request request) const
+{
+    Call call{m_engine, m_ops, defaultTenant, request.peerAddress, std::move(request)};
+    std::string allowed;
+    const Route *route = &find(call, allowed);
 
     std::optional<Reply> reply;
     if (!m_gate.isOpenTo(call.request))
@@ -92,6 +110,7 @@ QCoro::Task<Reply> Router::handle(Request request) const
         Result<Reply> answer = co_await route->handler(call);
         reply = answer ? std::move(*answer) : Reply::failure(answer.error());
     }
+    reply->isRepeatable = route->access == Access::ReadOnly;
     finishForTenant(call, *reply);
     co_return std::move(*reply);
 }

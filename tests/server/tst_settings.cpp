@@ -121,6 +121,17 @@ private slots:
         row("a name for an address", "--bind everywhere", "--bind must be");
         row("a URL for a host", "--allowed-hosts=http://a", "--allowed-hosts must be");
         row("a bad database port", "PG_PORT=0", "PG_PORT must be");
+        row("a certificate without a key", "--tls-cert-file=c", "TLS needs both");
+        row("a key without a certificate", "LANEWAY_TLS_KEY_FILE=k", "TLS needs both");
+        row("a key for its path", "LANEWAY_TLS_KEY_FILE=-----BEGIN-hunter2", "not its content");
+        row("the demo with TLS", "--demo --tls-cert-file=c --tls-key-file=k", "with TLS");
+        row("a host for an origin", "--cors-origins=app.example.com", "--cors-origins must be");
+        row("a page for an origin", "--cors-origins=https://a/b", "--cors-origins must be");
+        row("any origin on an open broker", "--cors-origins=*", "only with JWT_ENABLED");
+        row("no root certificate", "PG_SSL_ROOT_CERT=hunter2", "must be a file that can be read");
+        row("a key for a root certificate", "PG_SSL_ROOT_CERT=-----BEGIN-hunter2", "must be PEM");
+        row("a root certificate without TLS",
+            "PG_SSL_ROOT_CERT=-----BEGIN-CERTIFICATE----- PG_USE_SSL=false", "may be false");
         row("an open address", "--bind 0.0.0.0", "--allow-anonymous");
         row("no secret", "JWT_ENABLED=true", "needs JWT_SECRET");
         row("no public key", "JWT_ENABLED=true JWT_ALGORITHM=RS256 JWT_SECRET=hunter2",
@@ -167,9 +178,9 @@ private slots:
             "dbname=d host=h sslmode=require");
         row("TLS off", url + " PG_USE_SSL=false", "dbname=d host=h sslmode=disable");
         row("TLS verifies", url + " PG_USE_SSL=true PGSSLROOTCERT=/ca",
-            "dbname=d host=h sslmode=verify-full");
+            "dbname=d gssencmode=disable host=h sslmode=verify-full");
         row("TLS keeps the URL's roots", url + "?sslrootcert=/ca PG_USE_SSL=true",
-            "dbname=d host=h sslmode=verify-full sslrootcert=/ca");
+            "dbname=d gssencmode=disable host=h sslmode=verify-full sslrootcert=/ca");
         row("TLS unverified", url + " PG_USE_SSL=true PG_SSL_REJECT_UNAUTHORIZED=false",
             "dbname=d host=h sslmode=require");
     }
@@ -178,6 +189,14 @@ private slots:
     {
         QFETCH(QString, line);
         QTEST(parametersOf(accepted(line)), "parameters");
+    }
+
+    void writesOriginsAsBrowsersDo()
+    {
+        const Settings settings =
+            accepted("--cors-origins=HTTPS://App.Example.com:443/,http://localhost:5173");
+        const std::vector<std::string> expected{"https://app.example.com", "http://localhost:5173"};
+        QCOMPARE(settings.broker.http.corsOrigins, expected);
     }
 
     void describesDatabaseWithoutPassword()

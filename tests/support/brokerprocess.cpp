@@ -152,7 +152,7 @@ void BrokerProcess::showLog()
 int BrokerProcess::announcedPort() const
 {
     static const QRegularExpression announcement(
-        R"(Laneway is listening on http://127\.0\.0\.1:(\d+)\D)");
+        R"(Laneway is listening on https?://127\.0\.0\.1:(\d+)\D)");
     return announcement.match(log()).captured(1).toInt();
 }
 
