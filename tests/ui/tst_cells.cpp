@@ -7,37 +7,18 @@
 
 #include <QDir>
 #include <QProcess>
-#include <QSslKey>
-#include <QSslServer>
+#include <QTcpServer>
 
 using namespace laneway;
 using namespace laneway::test;
 
 namespace {
 
-QString urlOf(const QTcpServer &server, const QString &scheme = "http")
-{
-    return QString("%1://127.0.0.1:%2").arg(scheme).arg(server.serverPort());
-}
-
 QString closedUrl()
 {
     QTcpServer server;
     server.listen(QHostAddress::LocalHost);
-    return urlOf(server);
-}
-
-/// Passes each connection on to a loopback port, as a proxy that ends TLS does.
-void relay(QTcpServer &front, int port)
-{
-    front.listen(QHostAddress::LocalHost);
-    QObject::connect(&front, &QTcpServer::pendingConnectionAvailable, [&front, port] {
-        QTcpSocket *near = front.nextPendingConnection();
-        auto *far = new QTcpSocket(near);
-        far->connectToHost(QHostAddress::LocalHost, quint16(port));
-        QObject::connect(near, &QTcpSocket::readyRead, far, [=] { far->write(near->readAll()); });
-        QObject::connect(far, &QTcpSocket::readyRead, near, [=] { near->write(far->readAll()); });
-    });
+    return QString("http://127.0.0.1:%1").arg(server.serverPort());
 }
 
 QByteArray contentOf(const QString &path)
@@ -118,6 +99,23 @@ private slots:
         QVERIFY(ui->show("/overview") && ui->sees("Production, read-only"));
     }
 
+    void eachRoleIsToldWhatItLacks()
+    {
+        QVERIFY(ui->show("/queues"));
+        Session &session = ui->console().session();
+        ui->console().cells().visit({brokerUrl()}, token(3600, "write-only"));
+        QVERIFY(ui->sees("~Insufficient permissions"));
+        for (const QString role : {"read-only", "read-write"}) {
+            ui->console().cells().visit({brokerUrl()}, token(3600, role));
+            QVERIFY(ui->until([&] {
+                return session.property("whyNot").toString().contains("has the role " + role);
+            }));
+            QVERIFY(ui->sees("cellCard > Connected") && !session.canWrite());
+        }
+        ui->console().cells().visit({brokerUrl()}, token());
+        QVERIFY(ui->until([&] { return session.canWrite(); }));
+    }
+
     void anExpiredTokenCanBeReplaced()
     {
         QVERIFY(ui->show("/cells"));
@@ -170,15 +168,13 @@ private slots:
                                   "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
                                   key, "-out", certificate});
         QVERIFY(openssl.waitForFinished());
-        QSslConfiguration tls = QSslConfiguration::defaultConfiguration();
-        tls.setLocalCertificateChain(QSslCertificate::fromPath(certificate));
-        tls.setPrivateKey(QSslKey(contentOf(key), QSsl::Rsa));
-        tls.setPeerVerifyMode(QSslSocket::VerifyNone);
-        QSslServer front;
-        front.setSslConfiguration(tls);
-        relay(front, broker.port());
+        Environment settings = environment();
+        settings.insert({{"LANEWAY_TLS_CERT_FILE", certificate}, {"LANEWAY_TLS_KEY_FILE", key}});
+        BrokerProcess secure;
+        QVERIFY(secure.start(settings));
 
-        QVERIFY(ui->show("/cells") && add("tls", urlOf(front, "https"), {{"token", token()}}));
+        const QString url = QString("https://127.0.0.1:%1").arg(secure.port());
+        QVERIFY(ui->show("/cells") && add("tls", url, {{"token", token()}}));
         QVERIFY(ui->click("cell:tls > Open") && ui->sees("connection > ~is not trusted"));
         QVERIFY(ui->click("Give it a CA…") && ui->fill("caFile", key)
                 && ui->click("profile > Save"));
@@ -188,8 +184,7 @@ private slots:
         QVERIFY(ui->click("profile > Save"));
         QVERIFY(ui->sees("cellCard > Connected") && ui->sees("cell:tls > Healthy"));
 
-        front.close();
-        qDeleteAll(front.findChildren<QSslSocket *>());
+        QVERIFY(secure.stop());
         QVERIFY(ui->sees("cell:tls > The cell has gone away"));
     }
 

@@ -1,29 +1,14 @@
 // The console in front of a broker with authentication.
 
 import assert from 'node:assert/strict';
-import { createHmac } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { violations } from './support/accessibility';
 import { Broker } from './support/broker';
-import type { Tab } from './support/browser';
 import { suite } from './support/suite';
+import { secret, signIn, tokenFor } from './support/tokens';
 
-const secret = 'a secret that is used by these tests alone';
 const settings = { JWT_ENABLED: 'true', JWT_SECRET: secret, JWT_CLOCK_SKEW: '300' };
 const broker = new Broker(settings);
-
-function tokenFor(role: string, secondsLeft = 3600, key = secret): string {
-  const part = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
-  const claims = { sub: 'ada', role, exp: Math.floor(Date.now() / 1000) + secondsLeft };
-  const signed = `${part({ alg: 'HS256', typ: 'JWT' })}.${part(claims)}`;
-  return `${signed}.${createHmac('sha256', key).update(signed).digest('base64url')}`;
-}
-
-async function signIn(tab: Tab, token: string): Promise<void> {
-  tab.expectError(/status of 401/);
-  await tab.fill('Token', token, tab.main);
-  await tab.press('Sign in');
-}
 
 broker.token = tokenFor('admin');
 

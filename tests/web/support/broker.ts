@@ -37,7 +37,7 @@ export class Broker {
     this.#program = new Program(command, ['--port', port, '--data-dir', this.#data], {
       env: { PATH, ASAN_OPTIONS, ...this.settings },
     });
-    this.url = `${await this.#program.printed(/http:\/\/127\.0\.0\.1:\d+/)}/`;
+    this.url = `${await this.#program.printed(/https?:\/\/127\.0\.0\.1:\d+/)}/`;
   }
 
   async stop(): Promise<void> {
