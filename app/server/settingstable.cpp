@@ -103,14 +103,6 @@ Binding originList(std::vector<std::string> &field)
             }};
 }
 
-/// An error would otherwise quote a key that was given in place of its file's path.
-Result<> checkPath(const std::string &text)
-{
-    if (text.find("-----") != std::string::npos)
-        return Error::invalid("the path of a PEM file, not its content");
-    return Done{};
-}
-
 Binding rootCertificate(std::string &path)
 {
     return {"FILE", "", [&path](const std::string &text) -> Result<> {
@@ -172,9 +164,9 @@ std::vector<Setting> settingsTable(Settings &settings)
         {"--cors-origins", {"LANEWAY_CORS_ORIGINS"},
          originList(http.corsOrigins), "Web origins whose pages may call the API"},
         {"--tls-cert-file", {"LANEWAY_TLS_CERT_FILE"},
-         text(http.certificateFile, "FILE", "", checkPath), "Serve TLS with this PEM certificate chain", true},
+         text(http.certificateFile, "FILE"), "Serve TLS with this PEM certificate chain"},
         {"--tls-key-file", {"LANEWAY_TLS_KEY_FILE"},
-         text(http.keyFile, "FILE", "", checkPath), "Its PEM private key", true},
+         text(http.keyFile, "FILE"), "Its PEM private key"},
         {"--request-memory-mb", {"LANEWAY_REQUEST_MEMORY_MB"},
          requestMemory(http), "Memory for requests and replies in flight"},
         {"--max-body-bytes", {"LANEWAY_MAX_BODY_BYTES", "QUEEN_MAX_BODY_BYTES"},

@@ -178,6 +178,9 @@ Result<> ServerCertificate::load(const HttpOptions &options)
 {
     if (options.certificateFile.empty() || options.keyFile.empty())
         return Error::invalid("TLS needs both a certificate file and a key file");
+    // Errors quote the paths.
+    if ((options.certificateFile + options.keyFile).find("-----BEGIN") != std::string::npos)
+        return Error::invalid("TLS needs the paths of its PEM files, not their content");
     const std::uint64_t reloads = [&asked = reloadsAsked()] {
         const std::lock_guard lock(asked.mutex);
         return asked.count;

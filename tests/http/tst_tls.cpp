@@ -94,6 +94,7 @@ private Q_SLOTS:
         row("a missing key", chain, "absent", "cannot read the TLS key file .*absent: No such");
         row("a key for a chain", key, key, "holds no PEM certificate");
         row("a chain for a key", chain, chain, "holds no PEM private key");
+        row("a key for its path", chain, "-----BEGIN PRIVATE KEY", "not their content$");
         row("a torn chain", "torn.pem", key, "torn.pem cannot be used");
         row("another key", chain, "second/key.pem", "does not match");
         row("another kind of key", chain, "edwards.pem", "does not match");

@@ -123,7 +123,6 @@ private slots:
         row("a bad database port", "PG_PORT=0", "PG_PORT must be");
         row("a certificate without a key", "--tls-cert-file=c", "TLS needs both");
         row("a key without a certificate", "LANEWAY_TLS_KEY_FILE=k", "TLS needs both");
-        row("a key for its path", "LANEWAY_TLS_KEY_FILE=-----BEGIN-hunter2", "not its content");
         row("the demo with TLS", "--demo --tls-cert-file=c --tls-key-file=k", "with TLS");
         row("a host for an origin", "--cors-origins=app.example.com", "--cors-origins must be");
         row("a page for an origin", "--cors-origins=https://a/b", "--cors-origins must be");
