@@ -14,7 +14,7 @@ $$;
 CREATE OR REPLACE FUNCTION laneway.search_next(p_next bigint, p_first bigint, p_last bigint)
 RETURNS SETOF laneway.search_row LANGUAGE sql IMMUTABLE AS $$
     SELECT NULL::json, NULL::bytea, NULL::bigint, NULL::bigint, p_next,
-           ((p_next - p_first) * 1e6 / (p_last - p_first + 1))::int
+           ((p_next - p_first) * 1e6 / greatest(p_last - p_first + 1, 1))::int
     WHERE p_next <= p_last
 $$;
 

@@ -35,6 +35,13 @@ class SearchTest : public CellFixture
     }
 
 private slots:
+    /// It comes first, while no segment has been stored.
+    void findsNothingInANewCell()
+    {
+        QCOMPARE(search("anything").size(), 0);
+        QCOMPARE(search("00000000-0000-7000-8000-000000000000").size(), 0);
+    }
+
     void findsNames()
     {
         a.push("Invoices", "order-4471", "a");
