@@ -50,14 +50,13 @@ class Isolation:
         self.secrets = self.facts_of_cell()
         self.alice, self.bob, self.stranger = map(self.new_tenant, (MARK, "bob", "stranger"))
 
-        emptiness = [self.view(self.stranger, ask) for ask in READS + OTHER_READS]
+        self.emptiness = [self.view(self.stranger, ask) for ask in READS + OTHER_READS]
         self.ids = furnish(self.alice, MARK)
         self.own_ids = furnish(self.bob, "bob")
         self.secrets += [MARK, *(id for id in self.ids.values() if re.fullmatch(UUID, id))]
         self.inventory = self.take_inventory()
-        for check in (lambda: self.check_reads(emptiness), self.check_cell_is_closed, self.check_page_tokens,
-                      self.check_ids, self.check_writes, self.check_ids_work_for_their_owner,
-                      self.check_all_is_covered):
+        for check in (self.check_reads, self.check_cell_is_closed, self.check_page_tokens, self.check_ids,
+                      self.check_writes, self.check_ids_work_for_their_owner, self.check_all_is_covered):
             with self.subTest(check.__name__):
                 check()
 
@@ -67,6 +66,7 @@ class Isolation:
         self.visited.add(self.description.find(ask.method, ask.target))
         if ask.path == "ops/previews":
             self.actions.add(ask.body["action"])
+        self.assertLess(answer.status, 500, f"{ask}: {answer.text}")
         revealed = [secret for secret in self.secrets if secret in answer.text and secret not in str(ask)]
         self.assertEqual(revealed, [], f"{ask}: {answer.text[:1000]}")
         return answer
@@ -81,9 +81,9 @@ class Isolation:
     def assert_alice_is_untouched(self, ask):
         self.assertEqual(self.take_inventory(), self.inventory, f"after {ask}")
 
-    def check_reads(self, emptiness):
+    def check_reads(self):
         """Not even a total shows a tenant that has nothing what the others have."""
-        for ask, empty in zip(READS + OTHER_READS, emptiness):
+        for ask, empty in zip(READS + OTHER_READS, self.emptiness):
             # Surveys and meters take a moment, and only what they have counted could leak.
             deadline = time.monotonic() + PATIENCE_S
             while ask in READS and self.view(self.alice, ask) == empty:

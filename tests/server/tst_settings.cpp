@@ -132,6 +132,10 @@ private slots:
         row("a root certificate without TLS",
             "PG_SSL_ROOT_CERT=-----BEGIN-CERTIFICATE----- PG_USE_SSL=false", "may be false");
         row("an open address", "--bind 0.0.0.0", "--allow-anonymous");
+        row("tenancy without a secret", "QUEEN_TENANCY_HEADER=true",
+            "needs LANEWAY_GATEWAY_SECRET");
+        row("a secret that no header can hold", "LANEWAY_GATEWAY_SECRET=hunter2é",
+            "LANEWAY_GATEWAY_SECRET must be printable");
         row("no secret", "JWT_ENABLED=true", "needs JWT_SECRET");
         row("no public key", "JWT_ENABLED=true JWT_ALGORITHM=RS256 JWT_SECRET=hunter2",
             "needs JWT_PUBLIC_KEY");
@@ -158,6 +162,20 @@ private slots:
         QVERIFY(!settings);
         const QString message = QString::fromStdString(settings.error().message);
         QVERIFY2(message.contains(cause) && !message.contains("hunter2"), qPrintable(message));
+    }
+
+    void tenancyBringsLimitsThatCanBeLifted()
+    {
+        const auto limitsOf = [](const QString &line) {
+            const BrokerOptions broker = accepted(line).broker;
+            return QList<qint64>{broker.engine.kv.reads.perSecond,
+                                 broker.engine.kv.writes.perSecond, broker.quotas.kv.rows,
+                                 broker.quotas.timers.rows};
+        };
+        QCOMPARE(limitsOf(""), QList<qint64>({0, 0, 0, 0}));
+        QCOMPARE(limitsOf("--gateway-secret=s"), QList<qint64>({200, 100, 1'000'000, 1'000'000}));
+        QCOMPARE(limitsOf("QUEEN_KV_READ_RATE=0 --timers-quota=0 --gateway-secret=s"),
+                 QList<qint64>({0, 100, 1'000'000, 0}));
     }
 
     void namesDatabase_data()
@@ -217,6 +235,7 @@ private slots:
         row("FILE_BUFFER_FLUSH_MS=5", "FILE_BUFFER_FLUSH_MS has no effect");
         row("JWT_SECRET=hunter2", "The JWT_ keys have no effect");
         row("JWT_ENABLED=1 JWT_SECRET=hunter2 --bind 0.0.0.0", "JWT_SECRET is shorter");
+        row("LANEWAY_GATEWAY_SECRET=hunter2 --bind 0.0.0.0", "LANEWAY_GATEWAY_SECRET is shorter");
         row("LANEWAY_DATADIR=/d", "LANEWAY_DATADIR has no effect");
         row("PG_USE_SSL=true", "PG_USE_SSL has no effect");
     }

@@ -135,7 +135,20 @@ std::string withScope(const Call &call, std::string inputs)
 
 std::string_view failureText(const Call &call, std::string_view text)
 {
-    return seesCell(call) ? text : "the cell could not serve this; its operator can see why";
+    if (seesCell(call))
+        return text;
+    // SDKs take a pop that fails with this word for an idle poll.
+    return text.starts_with("timeout")
+               ? "timeout while waiting for the database"
+               : "the cell could not serve this; tell its operator if that lasts";
+}
+
+std::string_view failureText(const Call &call, const Error &error)
+{
+    using enum Error::Kind;
+    const bool isCallersOwn = error.kind == Invalid || error.kind == NotFound
+                              || error.kind == Conflict || error.kind == Forbidden;
+    return isCallersOwn ? std::string_view(error.message) : failureText(call, error.message);
 }
 
 void finishForTenant(const Call &call, Reply &reply)

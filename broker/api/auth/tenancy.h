@@ -23,6 +23,8 @@ namespace laneway {
 
 /// What a caller is told of a failure on the cell's side, whose own words name hosts and folders.
 [[nodiscard]] std::string_view failureText(const Call &call, std::string_view text);
+/// The same for one item of a reply, unless the error is the caller's own.
+[[nodiscard]] std::string_view failureText(const Call &call, const Error &error);
 
 /// Applies failureText() to a 5xx, and tells a gateway which tenant was served.
 void finishForTenant(const Call &call, Reply &reply);

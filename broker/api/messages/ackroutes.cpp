@@ -1,3 +1,4 @@
+#include "api/auth/tenancy.h"
 #include "api/messages/ackitem.h"
 #include "api/routes.h"
 
@@ -35,7 +36,8 @@ public:
     [[nodiscard]] std::size_t size() const { return m_entries.size(); }
     [[nodiscard]] std::vector<AckSet> takeSets() { return std::move(m_sets); }
 
-    [[nodiscard]] std::string render(const std::vector<Result<AckOutcome>> &outcomes) const
+    [[nodiscard]] std::string render(const Call &call,
+                                     const std::vector<Result<AckOutcome>> &outcomes) const
     {
         JsonWriter json;
         json.reserve(m_entries.size() * 150);
@@ -48,7 +50,7 @@ public:
             if (!error) {
                 const Result<AckOutcome> &outcome = outcomes[entry.set];
                 if (!outcome) {
-                    error = outcome.error().message;
+                    error = failureText(call, outcome.error());
                 } else if (outcome->refusal) {
                     error = errorText(*outcome->refusal);
                 } else {
@@ -122,7 +124,7 @@ QCoro::Task<Result<Reply>> ack(const Call &call)
         co_await call.engine.ack(call.tenant, batch.takeSets());
     if (!outcomes.empty() && std::ranges::none_of(outcomes, [](auto &each) { return bool(each); }))
         co_return outcomes.front().error();
-    co_return Reply::json(batch.render(outcomes));
+    co_return Reply::json(batch.render(call, outcomes));
 }
 
 /// Clients send no body, `{}` or worse, and all mean a minute.

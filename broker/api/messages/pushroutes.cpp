@@ -1,3 +1,4 @@
+#include "api/auth/tenancy.h"
 #include "api/messages/pushitems.h"
 #include "api/routes.h"
 #include "engine/meters/meters.h"
@@ -24,7 +25,8 @@ std::optional<Error> overallFailure(const std::vector<Spool::Outcome> &outcomes)
     return outcomes.front().stored.error();
 }
 
-std::string render(const PushItems &pushed, const std::vector<Spool::Outcome> &outcomes)
+std::string render(const Call &call, const PushItems &pushed,
+                   const std::vector<Spool::Outcome> &outcomes)
 {
     std::vector<std::unordered_map<IdHash, Uuid, IdHash::Hasher>> firstIds(outcomes.size());
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
@@ -54,7 +56,7 @@ std::string render(const PushItems &pushed, const std::vector<Spool::Outcome> &o
                                  : outcomes[item.push].isSpooled ? "buffered"
                                                                  : "queued");
         else
-            json.field("status", "failed").field("error", outcome.error().message);
+            json.field("status", "failed").field("error", failureText(call, outcome.error()));
         json.endObject();
     }
     return json.endArray().take();
@@ -88,7 +90,7 @@ QCoro::Task<Result<Reply>> push(const Call &call)
         co_await call.ops.service<Spool>().push(call.tenant, pushed.encode());
     if (const std::optional<Error> failure = overallFailure(outcomes))
         co_return *failure;
-    co_return Reply::json(render(pushed, outcomes), 201);
+    co_return Reply::json(render(call, pushed, outcomes), 201);
 }
 
 } // namespace
