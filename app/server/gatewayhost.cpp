@@ -1,6 +1,7 @@
 #include "server/gatewayhost.h"
 
 #include "api/consolefiles.h"
+#include "gateway/accounts/accounts.h"
 #include "gateway/gateway.h"
 #include "localcell/localcell.h"
 #include "server/databaseaddress.h"
@@ -15,6 +16,9 @@ Result<> hostGateway(GatewaySettings settings, std::stop_source stop,
 {
     gateway::GatewayOptions &options = settings.gateway;
     options.serveConsole = serveConsoleFile;
+    options.makeAccounts = [&settings](gateway::Services &services) {
+        return gateway::makeAccounts(services, settings.accounts);
+    };
 
     // Declared before the gateway, so that the database outlives its connections.
     std::unique_ptr<LocalCell> localDatabase;

@@ -1,6 +1,7 @@
 #include "server/gatewaysettings.h"
 
 #include "localcell/localcell.h"
+#include "server/accountsettings.h"
 #include "server/bindings.h"
 #include "server/databaseaddress.h"
 
@@ -56,7 +57,7 @@ std::vector<Setting> gatewaySettingsTable(GatewaySettings &settings)
 
     // There is no LANEWAY_GATEWAY_PORT, as Kubernetes may set that to a URL.
     // clang-format off
-    return {
+    std::vector<Setting> table{
         {"--port", {"LANEWAY_GATEWAY_HTTP_PORT", "QUEEN_PROXY_PORT", "PORT"},
          number(http.port, 0, maxPort), "Port to listen on; 0 picks a free one"},
         {"--bind", both("BIND", "LANEWAY_BIND"),
@@ -134,6 +135,8 @@ std::vector<Setting> gatewaySettingsTable(GatewaySettings &settings)
          boolean(settings.logsJson), "Log one JSON object a line"},
     };
     // clang-format on
+    std::ranges::move(accountSettings(settings.accounts), std::back_inserter(table));
+    return table;
 }
 
 Result<GatewaySettings> readGatewaySettings(const std::vector<std::string> &arguments,
@@ -156,6 +159,8 @@ Result<GatewaySettings> readGatewaySettings(const std::vector<std::string> &argu
     const HttpOptions &http = settings.gateway.http;
     if (http.certificateFile.empty() != http.keyFile.empty())
         return Error::invalid("TLS needs both --tls-cert-file and --tls-key-file");
+    if (const Result<> checked = checkAccountOptions(settings.accounts); !checked)
+        return checked.error();
     settings.database.parameters = connectionParameters(settings.address, given);
     addNotices(settings, table, given);
     settings.dataDirectory =

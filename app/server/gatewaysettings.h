@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gateway/accounts/options.h"
 #include "gateway/options.h"
 #include "server/settingstable.h"
 
@@ -8,6 +9,7 @@ namespace laneway {
 /// How `lanewayd gateway` is to run. docs/configuration.md describes each setting.
 struct GatewaySettings {
     gateway::GatewayOptions gateway;
+    gateway::AccountOptions accounts;
 
     /// Its parameters are empty when a private PostgreSQL is to be used. Requests wait for these
     /// statements, so they are given up on early.
