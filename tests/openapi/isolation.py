@@ -42,8 +42,6 @@ class Isolation:
     """
 
     maxDiff = None
-    # The paths of household.py that a gateway in front keeps from all tenants.
-    blocked = ()
 
     def test_nothing_is_read_changed_or_revealed(self):
         self.description = Description()
@@ -52,8 +50,7 @@ class Isolation:
         self.secrets = self.facts_of_cell()
         self.alice, self.bob, self.stranger = map(self.new_tenant, (MARK, "bob", "stranger"))
 
-        self.reads = [ask for ask in READS + OTHER_READS if ask.path not in self.blocked]
-        self.emptiness = [self.view(self.stranger, ask) for ask in self.reads]
+        self.emptiness = [self.view(self.stranger, ask) for ask in READS + OTHER_READS]
         self.ids = furnish(self.alice, MARK)
         self.own_ids = furnish(self.bob, "bob")
         self.secrets += [MARK, *(id for id in self.ids.values() if re.fullmatch(UUID, id))]
@@ -86,7 +83,7 @@ class Isolation:
 
     def check_reads(self):
         """Not even a total shows a tenant that has nothing what the others have."""
-        for ask, empty in zip(self.reads, self.emptiness):
+        for ask, empty in zip(READS + OTHER_READS, self.emptiness):
             # Surveys and meters take a moment, and only what they have counted could leak.
             deadline = time.monotonic() + PATIENCE_S
             while ask in READS and self.view(self.alice, ask) == empty:
@@ -103,7 +100,7 @@ class Isolation:
             self.probe(self.bob, ask)
 
     def check_cell_is_closed(self):
-        for ask in OF_THE_CELL + [ask for ask in READS + WRITES_BY_NAME if ask.path in self.blocked]:
+        for ask in OF_THE_CELL:
             self.assertIn(self.probe(self.bob, ask).status, (403, 404), str(ask))
         self.assert_alice_is_untouched("trying the cell's switches")
 
@@ -139,7 +136,7 @@ class Isolation:
         self.assertEqual([(trace["data"], trace["queue_name"]) for trace in traced], [(1, None)])
 
     def check_writes(self):
-        for ask in (ask for ask in WRITES_BY_NAME if ask.path not in self.blocked):
+        for ask in WRITES_BY_NAME:
             answer = self.probe(self.bob, ask)
             self.assertLess(answer.status, 300, f"{ask}: {answer.text}")
             if ask.path == "ops/previews":
