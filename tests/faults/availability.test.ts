@@ -2,8 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
-import { eventually } from '../web/support/system';
-import { Broker, type Popped, type PushResult } from './harness/broker';
+import { eventually, scratchFolder } from '../web/support/system';
+import { Broker, type Message, type Popped, type PushResult } from './harness/broker';
 import { type Member, member } from './harness/cell';
 import { Postgres } from './harness/postgres';
 
@@ -25,10 +25,10 @@ async function relayed(name: string): Promise<Member> {
   return { broker, relay };
 }
 
-/** A cell of its own, whose brokers have their default settings. */
-async function stock(name: string, count: number): Promise<Broker[]> {
+/** A cell of its own, whose brokers have their default settings but for `more`. */
+async function stock(name: string, count: number, more = {}): Promise<Broker[]> {
   await postgres.sql(`CREATE DATABASE ${name}`);
-  const settings = { DATABASE_URL: postgres.address(name) };
+  const settings = { DATABASE_URL: postgres.address(name), ...more };
   const cell = Array.from({ length: count }, (_, i) => new Broker(`${name}-${i}`, settings));
   brokers.push(...cell);
   await Promise.all(cell.map((broker) => broker.start()));
@@ -45,8 +45,13 @@ async function push(broker: Broker, ...item: Parameters<typeof items>): Promise<
 
 /** Once the spool has drained, the queue has just these ids, in this order. */
 async function holds(broker: Broker, ids: string[], group = 'check') {
-  await eventually(async () => assert.equal(await broker.spooled(), 0));
-  const messages = await eventually(() => broker.drain('q', group));
+  const messages: Message[] = [];
+  await eventually(async () => {
+    const spooled = await broker.spooled();
+    messages.push(...(await broker.drain('q', group)));
+    assert.equal(spooled, 0);
+    assert.ok(messages.length >= ids.length, `It holds only ${messages.length} of ${ids}`);
+  });
   assert.deepEqual(
     messages.map((message) => message.transactionId),
     ids,
@@ -123,6 +128,15 @@ describe('availability', () => {
       await holds(cell[0] as Broker, sent);
     });
 
+    it('brokers that share a spool take a folder each', async () => {
+      const cell = await stock('sharing', 2, { LANEWAY_SPOOL_DIR: scratchFolder() });
+      const numberOf = async (broker: Broker) =>
+        (await broker.expect<{ spool: { folder: string } }>('ops/summary')).spool.folder.at(-1);
+      await eventually(async () =>
+        assert.deepEqual((await Promise.all(cell.map(numberOf))).sort(), ['1', '2']),
+      );
+    });
+
     it('a silent connection is replaced, and its commit is stored once', async () => {
       const { broker, relay } = await relayed('silent');
       const [, result] = await Promise.all([
@@ -169,7 +183,7 @@ describe('availability', () => {
       assert.equal((await push(broker, 'fits')).status, 'buffered');
       const refused = await push(broker, 'large', 'p', 'x'.repeat(700));
       assert.equal(refused.status, 'failed');
-      assert.match(refused.error ?? '', /the spool cannot use/);
+      assert.match(refused.error ?? '', /the spool cannot use .*File too large/);
       await eventually(async () => assert.equal((await broker.call('/health/ready')).status, 503));
 
       await broker.limitFiles('unlimited');
@@ -178,6 +192,16 @@ describe('availability', () => {
       await relay.listen();
       await broker.start();
       await holds(broker, ['before', 'fits', 'later']);
+    });
+
+    it('a broker that starts on a full disk replays its spool', async () => {
+      const { broker, relay } = await relayed('still_full');
+      relay.close();
+      assert.equal((await push(broker, 'spooled')).status, 'buffered');
+      await broker.stop('SIGKILL');
+      await relay.listen();
+      await broker.start(true);
+      await holds(broker, ['before', 'spooled']);
     });
   });
 });

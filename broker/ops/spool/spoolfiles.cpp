@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 namespace laneway {
@@ -90,16 +91,18 @@ Result<> SpoolFiles::lock(const QString &root)
                 continue;
             if (!makeFolder(folder.path()))
                 return failure(folder.path(), std::strerror(errno));
-            auto held = std::make_unique<QLockFile>(folder.filePath("lock"));
-            // The kernel's lock on it says whether its owner lives, also in another container.
-            held->setStaleLockTime(1);
-            if (held->tryLock()) {
+            // The file stays, and is empty, so a full disk keeps no broker from its records. The
+            // kernel's lock on it ends with its owner, also in another container.
+            m_lock.close();
+            m_lock.setFileName(folder.filePath("lock"));
+            if (!m_lock.open(QIODevice::ReadWrite, QFile::ReadOwner | QFile::WriteOwner))
+                return failure(m_lock.fileName(), m_lock.errorString());
+            if (::flock(m_lock.handle(), LOCK_EX | LOCK_NB) == 0) {
                 m_folder = folder;
-                m_lock = std::move(held);
                 return Done{};
             }
-            if (held->error() != QLockFile::LockFailedError)
-                return failure(folder.path(), "its lock file cannot be written");
+            if (errno != EWOULDBLOCK)
+                return failure(m_lock.fileName(), std::strerror(errno));
         }
     }
     return failure(root, "other brokers hold all its folders");
@@ -177,7 +180,8 @@ Result<> SpoolFiles::append(std::string_view records)
         file.size += size;
         return Done{};
     }
-    const Error error = failure(file.path, isWritten ? std::strerror(errno) : m_tail.errorString());
+    // QFile keeps no error for a write that was cut short.
+    const Error error = failure(file.path, std::strerror(errno));
     // What was refused must not be replayed after a restart. A file whose fsync has failed is not
     // trusted with more.
     m_tail.resize(file.size);

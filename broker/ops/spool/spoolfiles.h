@@ -4,7 +4,6 @@
 
 #include <QDir>
 #include <QFile>
-#include <QLockFile>
 
 #include <deque>
 #include <functional>
@@ -61,7 +60,7 @@ private:
     Result<> beginFile();
 
     QDir m_folder;
-    std::unique_ptr<QLockFile> m_lock;
+    QFile m_lock;
     std::deque<File> m_files;
     /// Open while the last file takes records.
     QFile m_tail;

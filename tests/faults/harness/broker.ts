@@ -60,12 +60,14 @@ export class Broker {
     return this.#runs.map((program) => program.output).join('');
   }
 
-  async start(): Promise<void> {
+  /** With `isDiskFull` it can write no file, until `limitFiles` says otherwise. */
+  async start(isDiskFull = false): Promise<void> {
     const { LANEWAY_TEST_BROKER, LANEWAY_BUILT_BROKER, PATH, ASAN_OPTIONS } = process.env;
     const command =
       LANEWAY_TEST_BROKER ?? LANEWAY_BUILT_BROKER ?? join(repository, 'build/bin/lanewayd');
     const flags = ['--port=0', `--data-dir=${this.#data}`, `--server-id=${this.name}`];
-    const program = new Program('setpriv', ['--pdeathsig=KILL', command, ...flags], {
+    const limit = isDiskFull ? ['prlimit', '--fsize=0:'] : [];
+    const program = new Program('setpriv', ['--pdeathsig=KILL', ...limit, command, ...flags], {
       env: { PATH, ASAN_OPTIONS, ...this.settings },
     });
     this.#program = program;

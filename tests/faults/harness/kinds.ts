@@ -117,7 +117,7 @@ export const kinds = {
     await broker.start();
   },
 
-  /** A limit of a few records lets some in, and cuts one short. */
+  /** A limit of a few records lets some in, and cuts one short. The disk may be full at a start too. */
   async 'full-disk'({ cell, victim: { broker, relay }, random }) {
     await broker.limitFiles(random.pick([0, 100, 400, 700]));
     relay.close();
@@ -125,8 +125,13 @@ export const kinds = {
       'push that the spool refused',
       (call) => call.type === 'push' && Boolean(call.error?.includes('the spool cannot use')),
     );
-    await broker.limitFiles('unlimited');
     await relay.listen();
+    if (random.oneIn(2)) {
+      await broker.stop('SIGKILL');
+      await broker.start(true);
+      await cell.makesProgress(broker.name);
+    }
+    await broker.limitFiles('unlimited');
   },
 
   async 'hang-up'({ cell }) {
