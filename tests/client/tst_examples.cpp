@@ -51,8 +51,10 @@ private slots:
 
     void theStreamAddsUpAnHour()
     {
-        QCOMPARE(run(programs + "/revenue_stream", {urlOf(a).c_str()}),
-                 "{\"sales\":2,\"revenue\":42,\"city\":\"Oslo\"}\n");
+        // With a name to look up, so that any warning of Qt's about that shows in the output.
+        QCOMPARE(
+            run(programs + "/revenue_stream", {"http://localhost:" + QString::number(a.port())}),
+            "{\"sales\":2,\"revenue\":42,\"city\":\"Oslo\"}\n");
     }
 
     void aPlainConsumerHandlesFailsAndStops_data()

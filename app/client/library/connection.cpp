@@ -4,6 +4,7 @@
 
 #include <QCoreApplication>
 #include <QDeadlineTimer>
+#include <QHostInfo>
 #include <QNetworkProxy>
 #include <QSslConfiguration>
 #include <QSslSocket>
@@ -57,14 +58,32 @@ Exchange readReply(QTcpSocket &socket, const QDeadlineTimer &deadline)
     }
 }
 
+/// Makes Qt's global objects before any worker needs them.
+void prepareQt(bool needsTls)
+{
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    // Qt takes the first thread that it meets for the main one.
+    (void)QThread::currentThread();
+    if (QCoreApplication::instance() != nullptr)
+        return;
+    // Without an application, each of them warns that it has none to be destroyed with.
+    const QtMessageHandler usual =
+        qInstallMessageHandler([](QtMsgType, const QMessageLogContext &, const QString &) {});
+    QHostInfo::abortHostLookup(-1);
+    if (needsTls)
+        (void)QSslSocket::supportsSsl();
+    qInstallMessageHandler(usual);
+}
+
 } // namespace
 
 Connections::Connections(Endpoint endpoint, const std::string &caFile)
     : m_endpoint(std::move(endpoint))
 {
-    // Qt takes the first thread that it meets for the main one, which must not be a worker.
-    (void)QThread::currentThread();
-    if (!m_endpoint.usesTls && caFile.empty())
+    const bool needsTls = m_endpoint.usesTls || !caFile.empty();
+    prepareQt(needsTls);
+    if (!needsTls)
         return;
     require(QSslSocket::supportsSsl(), "TLS is not available: Qt's OpenSSL plugin is missing");
     m_tls = std::make_unique<QSslConfiguration>(QSslConfiguration::defaultConfiguration());
