@@ -38,9 +38,9 @@ private slots:
         const QString build = scratch.filePath("build");
         run(CMAKE_PATH,
             {"--install", programs + "/../..", "--component", "client-dev", "--prefix", prefix});
-        run(CMAKE_PATH, {"-S", EXAMPLES_PATH "/cpp", "-B", build, "-G", "Ninja",
+        run(CMAKE_PATH, {"-S", QString(EXAMPLES_PATH) + "/cpp", "-B", build, "-G", "Ninja",
                          "-DCMAKE_PREFIX_PATH=" + prefix,
-                         "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror " EXAMPLE_FLAGS});
+                         QString("-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror ") + EXAMPLE_FLAGS});
         run(CMAKE_PATH, {"--build", build, "--target", "produce_consume"});
 
         const QStringList lines = run(build + "/produce_consume", {urlOf(a).c_str()}).split('\n');

@@ -142,7 +142,7 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(Error, Json::parse("{\"a\":}"));
         QVERIFY_THROWS_EXCEPTION(Error, Json::parse(""));
         QVERIFY_THROWS_EXCEPTION(Error, Json("\xff"));
-        QVERIFY_THROWS_EXCEPTION(Error, Json(std::numeric_limits<double>::infinity()));
+        QVERIFY_THROWS_EXCEPTION(Error, (void)Json(std::numeric_limits<double>::infinity()));
         QVERIFY_THROWS_EXCEPTION(Error, (void)Json(1.5).asInteger());
         QVERIFY_THROWS_EXCEPTION(Error, (void)Json("1").asNumber());
         QVERIFY_THROWS_EXCEPTION(Error, (void)Json().members());

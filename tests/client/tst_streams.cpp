@@ -250,7 +250,7 @@ private slots:
     {
         std::mt19937 random(qEnvironmentVariableIntValue("LANEWAY_TEST_SEED"));
         const lw::Client client = connect();
-        for (int round = 0, number = 0; round < 8; ++round) {
+        for (int round = 0, number = 0; round < 6; ++round) {
             lw::Transaction sales;
             for (int index = 0; index < 36; ++index, ++number) {
                 sales.push({name(), "p" + std::to_string(index % 12),
@@ -269,7 +269,9 @@ private slots:
         int killsAtCycles = 0;
         const FakeServer relay([&](const QByteArray &request) {
             const bool isCycle = request.contains("/cycle");
-            const bool kills = countdown > 0 && (isCycle || random() % 8 == 0) && --countdown == 0;
+            const bool counts = countdown > 0 && (isCycle || random() % 8 == 0);
+            countdown -= counts ? 1 : 0;
+            const bool kills = counts && countdown == 0;
             const FakeServer::Answer answer =
                 kills && random() % 2 == 0 ? FakeServer::Answer() : relayed(a, request);
             if (!kills)

@@ -100,7 +100,9 @@ Cycle passOn(const Plan &plan, const Batch &batch, const StateRows &rows, Time n
         std::size_t passed = passedBefore;
         try {
             for (; passed < records.size(); ++passed) {
-                if (plan.gate && (cycle.wait = askGate(plan, records[passed], rows, now, cycle)))
+                if (plan.gate)
+                    cycle.wait = askGate(plan, records[passed], rows, now, cycle);
+                if (cycle.wait)
                     break;
                 deliver(plan, records[passed], cycle);
             }
