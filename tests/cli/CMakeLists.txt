@@ -5,4 +5,5 @@ laneway_tests(cli
     LIBRARIES laneway_cli laneway_localcell laneway_testsupport Qt6::Network PkgConfig::libpq
               PkgConfig::zstd)
 target_compile_definitions(test_cli PRIVATE LANECTL_PATH="$<TARGET_FILE:lanectl>")
+configure_file(queenctl-script "${PROJECT_BINARY_DIR}/tests/bin/queenctl-script" COPYONLY)
 add_dependencies(test_cli lanectl)

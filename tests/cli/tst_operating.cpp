@@ -122,6 +122,25 @@ private slots:
         QCOMPARE(a.get("resources/queues/" + queue).status, 404);
     }
 
+    void dryRunsLeaveMessagesAlone()
+    {
+        deadLetter("m0", "boom");
+        deadLetter("m1", "bang");
+        a.push(queue, "p", "m2");
+        shell().set("P", a.deadLetters(queue)[0]["partitionId"].text());
+        VERIFY_PRINTS(sh("lanectl messages delete $P m0 --dry-run -y | jq -r .[].errorMessage"),
+                      "boom\n");
+        QCOMPARE(sh("lanectl messages delete $P m2 --dry-run").exitCode, 4);
+        QCOMPARE(a.deadLetters(queue).size(), 2);
+
+        for (const char *command : {"pop $Q", "pop --namespace $Q", "tail $Q --partition p"})
+            VERIFY_PRINTS(sh(QString("lanectl %1 --cg g --auto-ack --dry-run | jq -r .[].reason")
+                                 .arg(command)),
+                          "ready\n");
+        QCOMPARE(unread("g"), "m2");
+        VERIFY_ENDS(sh("lanectl pop $Q --cg g --dry-run -o table"), 0, "caughtUp");
+    }
+
     void seeksAndUndoes()
     {
         a.push(queue, "p", "m0 m1 m2");
@@ -225,9 +244,11 @@ private slots:
             deadLetter(id, "boom");
         const Ran ran = shell().atTerminal(
             "id=$(lanectl dlq redrive $Q --rate 1 --no-wait -o jsonpath=id)\n"
+            "lanectl operations cancel $id --dry-run\n"
             "lanectl operations wait $id 2> /dev/tty & waiter=$!\n"
             "until [ $(lanectl operations get $id -o jsonpath=done) -ge 3 ]; do sleep 0.05; done\n"
             "lanectl operations cancel $id; wait $waiter");
+        VERIFY_ENDS(ran, 2, "dry run: it would stop here");
         VERIFY_ENDS(ran, 2, "...] ");
         VERIFY_ENDS(ran, 2, "ended as cancelled after");
         QVERIFY(a.deadLetters(queue).size() > 0);
@@ -247,6 +268,14 @@ private slots:
                        "lanectl timers get $Q --id $id; lanectl timers cancel $Q --id $id -y"),
                     0, "\"payload\": \"7\"");
         QCOMPARE(a.getJson("ops/timers?queue=" + queue)["items"].size(), 0);
+    }
+
+    void runsAQueenctlScript()
+    {
+        shell().set("SCRIPT", QCoreApplication::applicationDirPath() + "/queenctl-script");
+        VERIFY_PRINTS(
+            sh("env -u LANEWAY_SERVER QUEEN_SERVER=$LANEWAY_SERVER \"$SCRIPT\" | tail -n 1"),
+            "finished\n");
     }
 
     void appliesAFileAfterItsDiff()

@@ -26,6 +26,8 @@ struct Change {
     bool losesMessages = false;
     std::string path;
     Fields body;
+    /// For a seek, the pop that starts the group at the same place.
+    std::string firstPop;
 };
 
 void refuseStrangers(const Document &document, const std::string &members)
@@ -104,14 +106,18 @@ Change planGroup(Invocation &call, const Document &document, const std::set<std:
 
     Fields request;
     request.set("queue", queue).set("group", group);
+    Fields pop = Fields().set("consumerGroup", group).set("batch", 1);
     if (to == "now" || to == "end") {
         request.set("to", "end");
         change.body.setJson("toEnd", "true");
+        pop.set("subscriptionMode", "new");
     } else {
         const std::string time = call.time(to, "seek-to");
         request.set("time", time);
         change.body.set("timestamp", time);
+        pop.set("subscriptionFrom", time);
     }
+    change.firstPop = "pop/queue/" + percentEncoded(queue) + pop.query();
     bool exists = true;
     const Document plan = tryPreview(call, "seek", request, exists);
     if (!exists && !titles.contains("queue " + queue))
@@ -167,6 +173,20 @@ std::string diff(const Output &output, const std::vector<Change> &changes)
     return text;
 }
 
+void make(Cell &cell, const Change &change)
+{
+    try {
+        cell.post(change.path, change.body);
+    } catch (const Stop &stop) {
+        if (stop.status != 404 || change.firstPop.empty())
+            throw;
+        // A queue without partitions has no cursor to move, but an empty pop subscribes the group.
+        // Should a message have come meanwhile, the seek works now, and ends its lease.
+        if (cell.send({.target = change.firstPop})["messages"]->size() > 0)
+            cell.post(change.path, change.body);
+    }
+}
+
 void carryOut(Invocation &call, const std::vector<Change> &changes)
 {
     if (std::ranges::any_of(changes, &Change::losesMessages))
@@ -178,7 +198,7 @@ void carryOut(Invocation &call, const std::vector<Change> &changes)
 
     for (std::size_t done = 0; done < changes.size(); ++done) {
         try {
-            call.cell().post(changes[done].path, changes[done].body);
+            make(call.cell(), changes[done]);
         } catch (Stop &stop) {
             stop.message = changes[done].title + ": " + stop.message + ". The first "
                            + std::to_string(done) + " of " + counted(std::ssize(changes), "change")

@@ -81,11 +81,18 @@ ExitCode waitForOperation(Invocation &call)
 
 ExitCode cancelOperation(Invocation &call)
 {
+    const std::string path = call.path("ops/operations/{operation}");
+    const bool isDry = call.flag("dry-run");
     const Document operation =
-        call.cell().post(call.path("ops/operations/{operation}/cancel"), call.fields());
+        isDry ? call.cell().get(path) : call.cell().post(path + "/cancel", call.fields());
     call.output().tell(operation["title"].text() + ": " + operation["state"].text() + " after "
                            + operation["done"].text() + " of " + operation["total"].text(),
                        operation);
+    if (isDry) {
+        call.note(operation["cancellable"].isTrue()
+                      ? "This was a dry run: it would stop here, and what is done would stay done."
+                      : "This was a dry run: it cannot be cancelled.");
+    }
     return ExitCode::Success;
 }
 
@@ -115,12 +122,13 @@ void addOperationCommands(Commands &commands)
                         {operationArgument},
                         "lanectl operations wait \"$OPERATION\"",
                         waitForOperation});
-    commands.push_back(
-        {"operations cancel",
-         "Stop one; what was done stays done",
-         {operationArgument, {"--reason", Kind::Text, "Why, for the audit log", "reason"}},
-         "lanectl operations cancel \"$OPERATION\"",
-         cancelOperation});
+    commands.push_back({"operations cancel",
+                        "Stop one; what was done stays done",
+                        {operationArgument,
+                         {"--reason", Kind::Text, "Why, for the audit log", "reason"},
+                         dryRunOption},
+                        "lanectl operations cancel \"$OPERATION\"",
+                        cancelOperation});
     commands.push_back(
         {"audit",
          "Show who changed what, newest first",

@@ -94,12 +94,41 @@ std::int64_t wantedCount(const Invocation &call)
     return call.integer("limit") > 0 ? call.integer("limit") : unlimited;
 }
 
+/// What --dry-run does instead of a pop: says for each queue whether one would get messages.
+ExitCode explainPop(Invocation &call)
+{
+    const Document given = call.fields().document();
+    std::vector<std::string> queues;
+    if (call.has("queue")) {
+        queues.push_back(call.text("queue"));
+    } else {
+        call.cell().forEach(
+            "ops/queues", Fields().copy(given, "namespace task"), 0,
+            [&queues](const Document &row) { queues.push_back(row["queue"].text()); });
+    }
+    std::vector<std::string> rows;
+    for (const std::string &queue : queues) {
+        Fields row = Fields().set("queue", queue);
+        if (call.has("cg"))
+            row.set("group", call.text("cg"));
+        if (call.has("partition"))
+            row.set("partition", call.text("partition"));
+        const Document answer = call.cell().get("ops/empty-pop", row);
+        rows.push_back(row.copy(answer, "reason text").json());
+    }
+    call.output().show(Document::of(jsonArray(rows)), {"", "QUEUE=queue STATE=reason DETAIL=text"});
+    call.note("This was a dry run: nothing has changed.");
+    return ExitCode::Success;
+}
+
 ExitCode pop(Invocation &call)
 {
     if (!call.has("queue") && !call.has("namespace") && !call.has("task"))
         throw Stop{ExitCode::Usage, "name a QUEUE, or give --namespace or --task"};
     if (!call.has("queue") && call.has("partition"))
         throw Stop{ExitCode::Usage, "--partition needs a QUEUE"};
+    if (call.flag("dry-run"))
+        return explainPop(call);
     confirmInProduction(call, "This takes messages away from the group's workers.");
     const Fields query = call.fields();
     const std::int64_t wanted = wantedCount(call);
@@ -253,6 +282,8 @@ void Onlooker::show(const Document &row)
 ExitCode tail(Invocation &call)
 {
     if (call.has("cg")) {
+        if (call.flag("dry-run"))
+            return explainPop(call);
         tailAsGroup(call);
         return ExitCode::Success;
     }
@@ -335,6 +366,7 @@ void addConsumeCommands(Commands &commands)
         {"--batch", Kind::Integer, "Most messages in a request"},
         {"--max-partitions", Kind::Integer, "Most partitions in a request", "partitions", "1"},
         {"--auto-ack", Kind::Flag, "Ack each batch once it is printed"},
+        dryRunOption,
         yesOption};
 
     commands.push_back(

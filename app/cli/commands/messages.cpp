@@ -10,8 +10,42 @@ constexpr const char *messagePath = "messages/{partition-id}/{transaction-id}";
 constexpr const char *traceColumns =
     "CREATED=created_at EVENT=event_type GROUP=consumer_group NAMES=trace_names DATA=data";
 
+/// The dead letters that deleteLetters() would delete. Their message narrows the search, unless
+/// retention has deleted it.
+ExitCode showLetters(Invocation &call)
+{
+    constexpr std::int64_t pageSize = 500;
+    Fields query;
+    try {
+        query.copy(call.cell().get(call.path(messagePath)), "queue partition");
+    } catch (const Stop &stop) {
+        if (stop.status != 404)
+            throw;
+    }
+    std::vector<std::string> letters;
+    query.set("limit", pageSize);
+    for (std::int64_t offset = 0, got = pageSize; got > 0; offset += got) {
+        const Document page = call.cell().get("dlq", query.set("offset", offset))["messages"];
+        got = std::int64_t(page->size());
+        for (const Document &letter : page.children()) {
+            if (letter["partitionId"].text() == call.text("partition-id")
+                && letter["transactionId"].text() == call.text("transaction-id"))
+                letters.push_back(letter.json());
+        }
+    }
+    if (letters.empty())
+        throw Stop{ExitCode::NothingToDo, "that message has no dead letter"};
+    call.output().show(Document::of(jsonArray(letters)),
+                       {"", "ID=id QUEUE=queue GROUP=consumerGroup ERROR=errorMessage"});
+    call.note("This was a dry run: " + counted(std::ssize(letters), "dead letter")
+              + " would be deleted.");
+    return ExitCode::Success;
+}
+
 ExitCode deleteLetters(Invocation &call)
 {
+    if (call.flag("dry-run"))
+        return showLetters(call);
     confirm(call, "This deletes every group's dead letter of that message for good.");
     call.output().tell("Deleted.", call.cell().send({"DELETE", call.path(messagePath)}));
     return ExitCode::Success;
@@ -70,9 +104,9 @@ void addMessageCommands(Commands &commands)
                            groupOption},
                           "lanectl messages resend orders c-17 42 --cg billing"}));
     commands.push_back({"messages delete", "Delete a message's dead letters",
-                        addressOptions + Options{yesOption},
+                        addressOptions + Options{dryRunOption, yesOption},
                         "lanectl messages delete \"$PARTITION_ID\" o-501 --yes", deleteLetters,
-                        "`dlq discard` has a dry run, and can be taken back."});
+                        "`dlq discard` can be taken back."});
     commands.push_back(tracesOfMessage("messages traces"));
 
     commands.push_back({"search",
