@@ -38,6 +38,7 @@ endif()
 
 add_subdirectory(broker)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 if(LANEWAY_TESTS)
     enable_testing()
