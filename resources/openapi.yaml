@@ -820,6 +820,7 @@ paths:
                                 createdAt: {type: string, format: date-time}
                                 failedAt: {type: string, format: date-time}
                                 pushedAt: {type: string, format: date-time}
+                                isEncrypted: {type: boolean}
         default: {$ref: '#/components/responses/Failure'}
   /api/v1/traces:
     post:
@@ -1971,6 +1972,47 @@ paths:
       summary: 'Brokers, the database, storage and switches'
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Cell'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/ops/keys:
+    get:
+      operationId: getKeys
+      tags: [Overview]
+      x-access: admin
+      summary: The encryption keys that brokers have and that stored data needs
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [asOf, currentKeyId, keys, brokers]
+                properties:
+                  asOf: {type: string, format: date-time}
+                  currentKeyId: {type: [string, 'null'], description: Null unless all brokers encrypt with the same key.}
+                  keys:
+                    type: array
+                    items:
+                      description: A count stops at a million.
+                      type: object
+                      required: [id, state, segments, deadLetters, timers, staged]
+                      properties:
+                        id: {type: string}
+                        state: {type: string, enum: [current, needed, unused, missing]}
+                        segments: {type: integer}
+                        deadLetters: {type: integer, description: With those in the bin.}
+                        timers: {type: integer, description: With delayed messages.}
+                        staged: {type: integer, description: 'Uploads and previews, which expire by themselves.'}
+                  brokers:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, name, currentKeyId, keyIds]
+                      properties:
+                        id: {type: string, format: uuid}
+                        name: {type: string}
+                        currentKeyId: {type: [string, 'null']}
+                        keyIds: {type: array, items: {type: string}}
         default: {$ref: '#/components/responses/Failure'}
   /api/v1/ops/time:
     get:
@@ -3722,6 +3764,7 @@ components:
         createdAt: {type: string, format: date-time}
         discardedAt: {type: [string, 'null'], format: date-time}
         damaged: {const: true, description: Its stored copy cannot be read.}
+        unreadable: {type: string, description: 'Which encryption key its stored copy needs, if the broker lacks it.'}
         preview: {type: string, description: About the first 200 characters.}
         payloadBytes: {type: integer}
     DeadLetter:
@@ -3885,6 +3928,7 @@ components:
     DeadLetterPage:
       allOf: [{$ref: '#/components/schemas/Page'},
         {type: object, required: [items], properties: {items: {type: array, items: {$ref: '#/components/schemas/DeadLetterRow'}},
+          notice: {type: [string, 'null'], description: What `q` could not search because it is encrypted.},
           scan: {description: Only with `q`., type: object, required: [scanned, of, complete],
             properties: {scanned: {type: integer}, of: {type: integer}, complete: {type: boolean}}}}}]
     OperationPage:

@@ -1,5 +1,5 @@
 laneway_library(server
-    SOURCES bindings.cpp containers.cpp databaseaddress.cpp gatewayhost.cpp
+    SOURCES bindings.cpp cellkeys.cpp containers.cpp databaseaddress.cpp gatewayhost.cpp
             gatewaysettings.cpp host.cpp logging.cpp process.cpp settings.cpp settingstable.cpp
             accountsettings.cpp
     USES model auth localcell http api gateway demo

@@ -2,6 +2,7 @@
 
 #include "demo/demo.h"
 #include "localcell/localcell.h"
+#include "server/cellkeys.h"
 #include "server/databaseaddress.h"
 
 #include <QEventLoop>
@@ -62,6 +63,8 @@ public:
             if (!started)
                 return started.error();
         }
+        if (const Result<> installed = installKeys(m_settings, m_cell != nullptr); !installed)
+            return installed.error();
 
         m_observer(HostStage::PreparingSchema, m_facts);
         QCoro::Task<> starting = start();

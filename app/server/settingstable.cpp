@@ -6,6 +6,7 @@
 #include "model/text.h"
 #include "server/bindings.h"
 #include "server/databaseaddress.h"
+#include "store/keyring.h"
 
 #include <QUrl>
 
@@ -18,6 +19,18 @@ constexpr std::int64_t maxCalls = 1'000'000;
 constexpr std::int64_t maxRows = 1'000'000'000;
 /// What fits a PostgreSQL index entry, beside a tenant and a namespace.
 constexpr std::int64_t maxKvKeyBytes = 2048;
+
+Result<> checkEncryptionKey(const std::string &text)
+{
+    const Result<KeyRing> ring = KeyRing::parse(text);
+    return ring ? Result<>(Done{}) : ring.error();
+}
+
+Result<> checkOldEncryptionKeys(const std::string &text)
+{
+    const Result<KeyRing> ring = KeyRing::parse({}, text);
+    return ring ? Result<>(Done{}) : ring.error();
+}
 
 Result<> checkAlgorithm(const std::string &text)
 {
@@ -225,6 +238,15 @@ std::vector<Setting> settingsTable(Settings &settings)
          "A file that holds it", true},
         {"--require-tenancy", {"LANEWAY_REQUIRE_TENANCY", "QUEEN_TENANCY_HEADER"},
          boolean(settings.requiresTenancy), "Refuse to start without that secret"},
+
+        {"--encryption-key", {"LANEWAY_ENCRYPTION_KEY", "QUEEN_ENCRYPTION_KEY"},
+         text(settings.encryptionKey, "HEX", "", checkEncryptionKey), "The key for flagged queues, as 64 hex digits", true},
+        {"--encryption-key-file", {"LANEWAY_ENCRYPTION_KEY_FILE"},
+         textFile(settings.encryptionKey, checkEncryptionKey), "A file that holds it", true},
+        {"--old-encryption-keys", {"LANEWAY_OLD_ENCRYPTION_KEYS"},
+         text(settings.oldEncryptionKeys, "LIST", "", checkOldEncryptionKeys), "Keys that only decrypt", true},
+        {"--old-encryption-keys-file", {"LANEWAY_OLD_ENCRYPTION_KEYS_FILE"},
+         textFile(settings.oldEncryptionKeys, checkOldEncryptionKeys), "A file that holds them", true},
 
         {"--data-dir", {"LANEWAY_DATA_DIR"},
          text(settings.dataDirectory, "DIR"), "Where the local cell and the spool keep their data"},

@@ -1,5 +1,7 @@
 #include "engine/segmentcache.h"
 
+#include "store/keyring.h"
+
 namespace laneway {
 
 void SegmentCache::put(std::int64_t partitionId, const PlacedSegment &placed)
@@ -46,11 +48,16 @@ QCoro::Task<Result<std::vector<Span>>> SegmentCache::read(std::vector<Span> span
         co_return rows.error();
     for (const Rows::Row row : *rows) {
         Span &span = *unfilled.at(std::size_t(row["span"].integer() - 1));
+        // One that cannot be decrypted stays as it is, so that whoever opens it learns why.
+        const std::string_view stored = row["body"].text();
+        Result<std::string> body =
+            isEncrypted(stored) ? KeyRing::installed()->decrypt(stored) : std::string(stored);
         auto segment = std::make_shared<const Segment>(
-            Segment{.body = std::string(row["body"].text()), .hashes = row["id_hashes"].hashes()});
+            Segment{.body = body ? std::move(*body) : std::string(stored),
+                    .hashes = row["id_hashes"].hashes()});
         span.segments.push_back(
             {row["first_offset"].integer(), row["created_at"].time(), std::move(segment)});
-        if (epoch == m_context.epoch)
+        if (body && epoch == m_context.epoch)
             put(span.partitionId, span.segments.back());
     }
     co_return spans;

@@ -1,6 +1,7 @@
 #include "engine/transactor.h"
 
 #include "engine/support/keys.h"
+#include "store/segmentcipher.h"
 
 #include <algorithm>
 
@@ -150,6 +151,10 @@ QCoro::Task<Result<>> Transactor::openQueues(Run &run, Catalog::IfMissing ifMiss
         if (queue && (run.attempts.isNewEpoch() || append.queueId != queue->id)) {
             append.queueId = queue->id;
             append.cleared = {.windowSeconds = queue->options.dedupWindowSeconds};
+        }
+        if (queue && queue->options.encryptionEnabled) {
+            if (const Result<> done = encrypt(append.segments, append.delayed, queue->name); !done)
+                co_return done.error();
         }
     }
     co_return Done{};

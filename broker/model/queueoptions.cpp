@@ -251,8 +251,6 @@ std::vector<std::string> QueueOptions::warnings() const
     warnIf(deadLetterQueue != dlqAfterMaxRetries,
            "dead letters are still kept: deadLetterQueue and dlqAfterMaxRetries must both be false "
            "to turn them off");
-    warnIf(encryptionEnabled,
-           "encryptionEnabled has no effect: this broker stores payloads unencrypted");
     warnIf(retryBackoffMs == 0 && retryBackoffMultiplier != defaults.retryBackoffMultiplier,
            "retryBackoffMultiplier has no effect until retryBackoffMs is set");
     warnIf(retryDelay != defaults.retryDelay,

@@ -1,4 +1,5 @@
 #include "ops/demoswitch.h"
+#include "ops/encryption/rotation.h"
 #include "ops/operations/runner.h"
 #include "ops/ops.h"
 #include "ops/quotas.h"
@@ -11,6 +12,7 @@ namespace laneway {
 void Ops::addServices()
 {
     add<Spool>();
+    add<KeyRotation>();
     add<DemoSwitch>();
     add<Quotas>();
     add<OperationRunner>();

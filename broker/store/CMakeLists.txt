@@ -4,7 +4,7 @@ find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 
 laneway_library(store
     SOURCES commit.cpp connection.cpp journal.cpp keyring.cpp pool.cpp pooler.cpp rows.cpp
-            schema.cpp segment.cpp statement.cpp
+            schema.cpp segment.cpp segmentcipher.cpp statement.cpp
     USES model
     PUBLIC Qt6::Core QCoro6::Coro
     PRIVATE OpenSSL::Crypto PkgConfig::libpq PkgConfig::zstd OpenSSL::SSL)

@@ -2,6 +2,7 @@
 
 #include "model/names.h"
 #include "model/origin.h"
+#include "store/keyring.h"
 
 #include <algorithm>
 
@@ -31,6 +32,13 @@ Relapse relapseOf(const NewDeadLetter &letter)
     return {isInPlace ? std::optional(origin->offset) : std::nullopt, origin->operationId};
 }
 
+/// A letter is not compressed, so that SQL can search it, unless it is encrypted anyway.
+std::string_view storedBody(const NewDeadLetter &letter)
+{
+    const Segment &message = *letter.message;
+    return isEncrypted(message.body) ? std::string_view(message.body) : message.readableBody();
+}
+
 /// The array arguments of laneway.commit().
 struct Arguments {
     Records appends;
@@ -55,10 +63,12 @@ void Arguments::add(int unit, const Append &append)
     std::int64_t storedBytes = 0;
     std::vector<int> priorityEnds;
     int expiringEnd = 0;
+    bool isPlain = false;
     for (const SegmentPtr &segment : append.segments) {
         segments.add(place, count, segment->count(), segment->rawBytes,
                      int(segment->priorityEnds.size()), unlessZero(segment->shortestTtlSeconds),
-                     Bytes{segment->body});
+                     keyIdOf(segment->body), Bytes{segment->body});
+        isPlain = isPlain || !isEncrypted(segment->body);
         priorityEnds.resize(std::max(priorityEnds.size(), segment->priorityEnds.size()));
         for (std::size_t i = 0; i < segment->priorityEnds.size(); ++i) {
             if (segment->priorityEnds[i] > 0)
@@ -72,12 +82,13 @@ void Arguments::add(int unit, const Append &append)
     for (const DelayedMessage &message : append.delayed) {
         delayed.add(place, message.id, std::int64_t(message.delay.count()), message.deliverAt,
                     Bytes{bytesOf(message.segment->hashes)}, Bytes{message.segment->body});
+        isPlain = isPlain || !isEncrypted(message.segment->body);
     }
     if (expiringEnd > 0 || !priorityEnds.empty() || !append.delayed.empty())
         extras.add(place, unlessZero(expiringEnd), priorityEnds, !append.delayed.empty());
     appends.add(unit, std::int64_t(append.lane), append.queueId, append.partition, count,
                 int(append.segments.size()), storedBytes, widestBytes, int(priorityEnds.size()),
-                append.audience, append.ignoresDedup, append.cleared.partitionId,
+                append.audience, append.ignoresDedup, isPlain, append.cleared.partitionId,
                 append.cleared.windowSeconds, append.cleared.end, Bytes{bytesOf(append.hashes())});
 }
 
@@ -98,8 +109,7 @@ void Arguments::add(int number, const Unit &unit)
                         letter.pushedAt, letter.failures, letter.deliveries, letter.redrives,
                         letter.hasExpired, letter.worker, Bytes{bytesOf(letter.message->hashes)},
                         errorSignature(letter.error), Bytes{letter.error},
-                        Bytes{letter.message->readableBody()}, relapse.originalOffset,
-                        relapse.operationId);
+                        Bytes{storedBody(letter)}, relapse.originalOffset, relapse.operationId);
     }
     for (const Guard &guard : unit.guards) {
         guards.add(number, guard.tenant, guard.leaseId, guard.row ? int(guard.row->table) : 0,
@@ -142,7 +152,7 @@ std::size_t Unit::bytes() const
             total += recordBytes + message.segment->body.size();
     }
     for (const NewDeadLetter &letter : deadLetters)
-        total += letter.message->readableBody().size() + letter.error.size();
+        total += storedBody(letter).size() + letter.error.size();
     if (riders != nullptr)
         total += riders->kv.bytes() + riders->timers.bytes() + riders->streamState.bytes();
     return total;
@@ -155,9 +165,10 @@ Statement commitStatement(JournalKey key, std::span<const Unit *const> units, bo
     for (const Unit *unit : units)
         all.add(++number, *unit);
     return Statement(
-        "SELECT * FROM laneway.commit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+        "SELECT * FROM laneway.commit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
         key.writerId, key.seq, isPatient, all.appends, all.segments, all.extras, all.delayed,
-        all.moves, all.deadLetters, all.guards, all.riders, all.claims);
+        all.moves, all.deadLetters, all.guards, all.riders, all.claims,
+        KeyRing::installed()->ids());
 }
 
 } // namespace laneway

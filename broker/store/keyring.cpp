@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <climits>
 #include <mutex>
-#include <optional>
 
 namespace laneway {
 namespace {
@@ -174,7 +173,7 @@ Result<std::string> KeyRing::decrypt(std::string_view body) const
 {
     if (!isEncrypted(body) || body.size() < headerBytes + tagBytes)
         return Error::internal("stored encrypted data is damaged");
-    const std::string id = hexOf(&body[mark.size()], idBytes);
+    const std::string id = *keyIdOf(body);
     const auto found = std::ranges::find(m_ids, id);
     if (found == m_ids.end()) {
         std::string held;
@@ -201,6 +200,13 @@ bool isEncrypted(std::string_view body)
     return body.starts_with(mark);
 }
 
+std::optional<std::string> keyIdOf(std::string_view body)
+{
+    if (!isEncrypted(body) || body.size() < headerBytes)
+        return std::nullopt;
+    return hexOf(&body[mark.size()], idBytes);
+}
+
 bool isMissingKey(const Error &error)
 {
     return error.details == missingKeyDetails;
@@ -209,7 +215,7 @@ bool isMissingKey(const Error &error)
 Error noKeyFor(std::string_view queue)
 {
     return {Error::Kind::Internal,
-            "the queue " + std::string(queue)
+            (queue.empty() ? "the queue" : "the queue " + std::string(queue))
                 + " is flagged for encryption, but this broker has no key: set "
                   "LANEWAY_ENCRYPTION_KEY",
             std::string(missingKeyDetails)};

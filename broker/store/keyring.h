@@ -6,6 +6,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,11 +52,20 @@ private:
 /// Whether a body begins as an encrypted one does. No JSON text does.
 [[nodiscard]] bool isEncrypted(std::string_view body);
 
+/// The id of the key that a body needs; nothing if it is not encrypted.
+[[nodiscard]] std::optional<std::string> keyIdOf(std::string_view body);
+
 /// Whether a broker with another key could do what failed.
 [[nodiscard]] bool isMissingKey(const Error &error);
 
-/// The refusal of a write to a flagged queue by a broker that has no key to encrypt with.
+/// The refusal of a write to a flagged queue by a broker that has no key to encrypt with. The name
+/// may be empty.
 [[nodiscard]] Error noKeyFor(std::string_view queue);
+
+/// What such a broker tells whoever flags a queue.
+inline constexpr std::string_view noKeyWarning =
+    "encryptionEnabled is on, but this broker has no key: pushes to the queue are refused until "
+    "LANEWAY_ENCRYPTION_KEY is set";
 
 /// For bytes that wait briefly for a queue whose flag is not known: encrypts them if there is a
 /// key.

@@ -117,6 +117,12 @@ Page {
         }
     }
 
+    Notice {
+        visible: text !== ""
+        tone: "info"
+        text: letters.reply?.notice ?? ""
+    }
+
     CauseTable {
         id: causeTable
         visible: causes.count > 0

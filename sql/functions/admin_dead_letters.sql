@@ -36,7 +36,7 @@ LANGUAGE sql STABLE SET enable_seqscan = off AS $$
         'consumerGroup', d.group_name, 'retryCount', d.failures,
         'createdAt', laneway.iso_time(d.failed_at), 'failedAt', laneway.iso_time(d.failed_at),
         'offset', d.message_offset, 'worker', d.worker, 'attempts', d.deliveries,
-        'pushedAt', laneway.iso_time(d.pushed_at))
+        'pushedAt', laneway.iso_time(d.pushed_at), 'isEncrypted', d.key_id IS NOT NULL)
     FROM (SELECT count(*) AS total
           FROM laneway.matching_queues(p_tenant, p_queue, NULL, NULL) q,
           LATERAL (SELECT FROM laneway.matching_dead_letters(q.id, p_partition, p_group, p_from, p_before)

@@ -123,7 +123,7 @@ BEGIN
         'namespace', q.namespace, 'task', q.task, 'offset', page.at,
         'status', m.status, 'queueStatus', m.status,
         'busStatus', json_build_object('consumedBy', m.consumed_by, 'totalGroups', m.named_groups),
-        'queuePriority', q.options -> 'priority', 'payloadAvailable', true, 'isEncrypted', false,
+        'queuePriority', q.options -> 'priority', 'payloadAvailable', true, 'isEncrypted', m.is_encrypted,
         'segment', json_build_object('seq', m.segment_first, 'frameIdx', page.at - m.segment_first),
         'createdAt', laneway.iso_time(m.created_at), 'retryCount', m.failures,
         'leaseExpiresAt', laneway.iso_time(m.queue_mode_lease))
@@ -143,7 +143,7 @@ LANGUAGE sql STABLE SET enable_seqscan = off AS $$
             WHERE s.partition_id = p.id AND s.end_offset = m.segment_end),
            m.error, json_build_object(
         'partitionId', laneway.partition_uuid(p.id), 'partition', p.name, 'offset', found.at,
-        'createdAt', laneway.iso_time(m.created_at), 'isEncrypted', false,
+        'createdAt', laneway.iso_time(m.created_at), 'isEncrypted', m.is_encrypted,
         'queue', q.name, 'queuePath', q.name || '/' || p.name,
         'namespace', coalesce(nullif(q.namespace, ''), split_part(q.name, '.', 1)),
         'task', coalesce(nullif(q.task, ''), split_part(q.name, '.', 2)),

@@ -40,15 +40,15 @@ $$;
 -- any, and the groups that it is meant for.
 CREATE OR REPLACE FUNCTION laneway.message_state(p laneway.partitions, p_offset bigint)
 RETURNS TABLE (segment_first bigint, segment_end bigint, raw_bytes int, created_at timestamptz,
-               id_hash bytea, status text, error bytea, failures int, named_groups bigint,
+               is_encrypted boolean, id_hash bytea, status text, error bytea, failures int, named_groups bigint,
                consumed_by bigint, has_queue_mode boolean, queue_mode_lease timestamptz, groups json)
 LANGUAGE sql STABLE AS $$
-    SELECT s.first_offset, s.end_offset, s.raw_bytes, s.created_at, s.id_hash,
+    SELECT s.first_offset, s.end_offset, s.raw_bytes, s.created_at, s.key_id IS NOT NULL, s.id_hash,
            CASE WHEN d.failures IS NOT NULL THEN 'dead_letter'
                 WHEN p_offset < progress.completed_end THEN 'completed'
                 WHEN progress.is_leased THEN 'processing' ELSE 'pending' END,
            d.error, coalesce(d.failures, 0), readers.*
-    FROM (SELECT first_offset, end_offset, raw_bytes, created_at, audience,
+    FROM (SELECT first_offset, end_offset, raw_bytes, created_at, key_id, audience,
                  substring(id_hashes FROM (p_offset - first_offset)::int * 16 + 1 FOR 16) AS id_hash
           FROM laneway.segments WHERE partition_id = p.id AND end_offset > p_offset
           ORDER BY end_offset LIMIT 1) s

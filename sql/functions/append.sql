@@ -17,7 +17,7 @@ BEGIN
             SELECT a.unit, p.ctid AS tid, p.id, p.head,
                    greatest(clock_timestamp(), p.newest_at) AS written_at,
                    p.newest_at < now() - make_interval(secs => a.cleared_window_s) AS lapsed,
-                   CASE WHEN q.since IS NULL THEN c_gone
+                   CASE WHEN q.since IS NULL OR a.is_plain AND q.is_encrypted THEN c_gone
                         WHEN p.id IS NULL THEN c_busy
                         WHEN q.dedup_window_s = 0 OR a.ignores_dedup THEN c_done
                         WHEN p.delayed_at >= q.since
@@ -31,7 +31,7 @@ BEGIN
                         ELSE c_done END AS verdict
             FROM unnest(p_appends) WITH ORDINALITY a
             LEFT JOIN LATERAL (
-                SELECT dedup_window_s, now() - make_interval(secs => dedup_window_s) AS since
+                SELECT is_encrypted, dedup_window_s, now() - make_interval(secs => dedup_window_s) AS since
                 FROM laneway.queues WHERE id = a.queue_id OFFSET 0) q ON true
             LEFT JOIN LATERAL (
                 SELECT ctid, id, head, newest_at, delayed_at FROM laneway.partitions
@@ -89,7 +89,7 @@ BEGIN
         WHERE p.ctid = a.tid AND a.accepted AND a.message_count > 0
     ), stored AS (
         INSERT INTO laneway.segments (partition_id, first_offset, end_offset, created_at, raw_bytes,
-                                      top_priority, earliest_expiry, audience, id_hashes, body)
+                                      top_priority, earliest_expiry, audience, id_hashes, key_id, body)
         SELECT (p_slots[s.append]).partition_id,
                (p_slots[s.append]).first_offset + s.skip,
                (p_slots[s.append]).first_offset + s.skip + s.message_count,
@@ -98,7 +98,7 @@ BEGIN
                (p_appends[s.append]).audience,
                substring((p_appends[s.append]).id_hashes FROM s.skip * 16 + 1
                                                          FOR s.message_count * 16),
-               s.body
+               s.key_id, s.body
         FROM unnest(p_segments) s
         WHERE (p_slots[s.append]).unit <> ALL (p_failed)
     )

@@ -9,8 +9,8 @@
 -- the top priority from the first offset on and from the end on. `counts` has the delivery_counts,
 -- in binary, of each claim that delivers a message again.
 CREATE OR REPLACE FUNCTION laneway.claim(
-    p_claims laneway.claim[], OUT outcomes bigint[], OUT names text[], OUT counts bytea[],
-    OUT wrote boolean
+    p_claims laneway.claim[], p_key_ids text[],
+    OUT outcomes bigint[], OUT names text[], OUT counts bytea[], OUT wrote boolean
 ) LANGUAGE plpgsql AS $$
 DECLARE
     c_done CONSTANT int := 0;
@@ -32,6 +32,7 @@ DECLARE
     -- Whether the queue or group in hand has any setting that narrow_claim() applies.
     v_is_special boolean;
     v_admitted uuid[];
+    v_unreadable bigint;
     -- What is left for the pop in hand.
     v_unit int;
     v_messages bigint;
@@ -59,7 +60,7 @@ BEGIN
             SELECT * INTO g FROM laneway.groups WHERE id = k.group_id;
             SELECT * INTO q FROM laneway.queues WHERE id = g.queue_id;
             v_is_special := greatest(q.delay_s, q.window_s, q.max_deliveries, g.max_leases) > 0
-                            OR g.header_filter IS NOT NULL OR g.stop_at IS NOT NULL;
+                            OR g.header_filter IS NOT NULL OR g.stop_at IS NOT NULL OR q.was_encrypted;
         END IF;
         IF k.unit IS DISTINCT FROM v_unit THEN
             v_unit := k.unit;
@@ -105,6 +106,15 @@ BEGIN
                OR (o.end_offset - o.first_offset) * (p.widest_bytes + v_overhead) > v_bytes THEN
                 o := laneway.narrow_claim(o, k, q, g, p, r.delivery_counts, r.lease_end, v_bytes,
                                           v_overhead, v_now);
+                -- A broker is given nothing that it has no key for. Sifting tells it which it lacks.
+                IF q.was_encrypted AND o.verdict IS NULL AND k.sifted_end IS NULL THEN
+                    v_unreadable := laneway.first_unreadable(p.id, o.first_offset, o.end_offset, p_key_ids);
+                    IF v_unreadable <= o.first_offset THEN
+                        o.verdict := c_sift;
+                    ELSE
+                        o.end_offset := least(o.end_offset, v_unreadable);
+                    END IF;
+                END IF;
                 IF o.is_suspect AND v_has_any THEN
                     o.verdict := c_spare;
                 END IF;

@@ -16,7 +16,8 @@
 -- 3 its queue, group or partition is gone, 4 its ids need a closer look, 5 nothing to claim,
 -- 6 leased or otherwise stopped, 7 not due yet, 8 not needed by its pop, 9 a rider's condition
 -- failed, 10 its queue or group is paused, 11 its group has all the leases it may, 12 the broker
--- must sift its messages.
+-- must sift its messages. A plain append to a queue that is flagged for encryption gets 3 too, since
+-- the queue is not as the broker knew it. `p_key_ids` are the keys that the broker can decrypt with.
 --
 -- The settings make every plan a chain of index probes, whatever the statistics say.
 CREATE OR REPLACE FUNCTION laneway.commit(
@@ -24,7 +25,7 @@ CREATE OR REPLACE FUNCTION laneway.commit(
     p_appends laneway.append[], p_segments laneway.new_segment[],
     p_extras laneway.append_extra[], p_delayed laneway.delayed_message[], p_moves laneway.move[],
     p_dead_letters laneway.new_dead_letter[], p_guards laneway.guard[], p_riders laneway.rider[],
-    p_claims laneway.claim[]
+    p_claims laneway.claim[], p_key_ids text[]
 ) RETURNS laneway.journal LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -86,7 +87,7 @@ BEGIN
         PERFORM laneway.write_dead_letters(p_dead_letters, v_failed);
     END IF;
     IF cardinality(p_claims) > 0 THEN
-        v_claims := laneway.claim(p_claims);
+        v_claims := laneway.claim(p_claims, p_key_ids);
         v_entry.claims := v_claims.outcomes;
         v_entry.claimed_names := v_claims.names;
         v_entry.claimed_counts := v_claims.counts;

@@ -28,6 +28,9 @@ BEGIN
     ELSIF laneway.nests_deeper(payload, 512) THEN
         RAISE 'laneway.push: payload exceeds the 512-level limit on nesting'
             USING ERRCODE = 'program_limit_exceeded';
+    ELSIF laneway.is_flagged(laneway.default_tenant(), queue) THEN
+        RAISE 'laneway.push: % is flagged for encryption, and the database has no key; push through a broker',
+            queue USING ERRCODE = 'object_not_in_prerequisite_state';
     END IF;
     -- The cast checks the syntax, and its error says where the fault is.
     PERFORM payload::json;

@@ -58,6 +58,12 @@ CREATE OR REPLACE FUNCTION laneway.write_dead_letters(
     p_dead_letters laneway.new_dead_letter[], p_failed int[]
 ) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
+    -- The broker read the flag a moment ago. This error makes it plan again.
+    IF EXISTS (SELECT FROM unnest(p_dead_letters) d,
+               LATERAL (SELECT FROM laneway.queues WHERE id = d.queue_id AND is_encrypted OFFSET 0) q
+               WHERE laneway.key_id_of(d.body) IS NULL AND d.unit <> ALL (p_failed)) THEN
+        RAISE serialization_failure USING MESSAGE = 'a queue has just been flagged for encryption';
+    END IF;
     INSERT INTO laneway.dead_letters (queue_id, partition_id, group_name, message_offset, pushed_at,
                                       failures, deliveries, redrives, has_expired, worker, id_hash,
                                       signature, error, body, original_offset, redriven_by)

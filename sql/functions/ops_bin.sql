@@ -15,11 +15,11 @@ RETURNS bigint LANGUAGE sql SET enable_seqscan = off AS $$
     restored AS (
         INSERT INTO laneway.dead_letters (
             id, public_id, queue_id, partition_id, message_offset, pushed_at, failed_at, failures,
-            deliveries, redrives, has_expired, key_id, group_name, worker, id_hash, signature, error,
+            deliveries, redrives, has_expired, group_name, worker, id_hash, signature, error,
             body, original_offset, redriven_by)
         OVERRIDING SYSTEM VALUE
         SELECT id, public_id, queue_id, partition_id, message_offset, pushed_at, failed_at, failures,
-               deliveries, redrives, has_expired, key_id, group_name, worker, id_hash, signature, error,
+               deliveries, redrives, has_expired, group_name, worker, id_hash, signature, error,
                body, original_offset, redriven_by
         FROM taken RETURNING 1)
     SELECT count(*) FROM restored

@@ -71,10 +71,10 @@ CREATE OR REPLACE FUNCTION laneway.finding(
     p_place text DEFAULT NULL, p_subject text DEFAULT NULL
 ) RETURNS laneway.survey_findings LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    c_kinds CONSTANT text[] := '{spooling, spoolUnreplayable, spoolUnusable, pushMaintenance,
+    c_kinds CONSTANT text[] := '{missingEncryptionKey, noEncryptionKey, spooling, spoolUnreplayable, spoolUnusable, pushMaintenance,
         popMaintenance, retentionLoss, noWorkers, stuckPartitions, hotPartition,
         fallingBehind, deadLetters, vacuumHeldBack, brokerGone, abandonedGroup, unboundedGrowth, paused,
-        fsyncOff}';
+        fsyncOff, keyRotation}';
 BEGIN
     RETURN ROW(
         concat_ws(':', p_kind, q.id, g.id, p_subject), q.tenant, coalesce(q.id, 0), coalesce(g.id, 0),

@@ -34,10 +34,12 @@ END $$;
 
 -- The segment of the message that a group has next. No row if there is none.
 CREATE OR REPLACE FUNCTION laneway.head_segment(p_tenant uuid, p_group text, p_queue text, p_partition text)
-RETURNS TABLE (next_offset bigint, frame bigint, body bytea, pushed_at timestamptz, last_error bytea)
+RETURNS TABLE (next_offset bigint, frame bigint, body bytea, pushed_at timestamptz, last_error bytea,
+               is_flagged boolean)
 LANGUAGE sql STABLE AS $$
     SELECT k.next_offset, k.next_offset - s.first_offset, s.body, s.created_at,
-           (SELECT last_error FROM laneway.cursors WHERE group_id = k.group_id AND partition_id = k.partition_id)
+           (SELECT last_error FROM laneway.cursors WHERE group_id = k.group_id AND partition_id = k.partition_id),
+           laneway.is_flagged(p_tenant, p_queue)
     FROM laneway.find_cursor(p_tenant, p_group, p_queue, p_partition) k,
          laneway.segments_in(k.partition_id, k.next_offset, k.next_offset + 1) s
 $$;
@@ -50,6 +52,8 @@ DECLARE
     g laneway.groups;
 BEGIN
     SELECT * INTO g FROM laneway.groups WHERE id = c.group_id;
+    PERFORM laneway.refuse_plain(tenant, name) FROM laneway.queues
+    WHERE id = g.queue_id AND p_body IS NOT NULL AND laneway.key_id_of(p_body) IS NULL;
     INSERT INTO laneway.dead_letters (queue_id, partition_id, group_name, message_offset, pushed_at,
                                       failures, deliveries, redrives, worker, id_hash, signature, error, body,
                                       original_offset, redriven_by)

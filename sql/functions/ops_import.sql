@@ -41,6 +41,9 @@ BEGIN
             laneway.count_text(i.error_count, 'line'), i.first_error), 'bad_lines', 'skipBadLines');
     END IF;
 
+    IF i.key_id IS NULL THEN
+        PERFORM laneway.refuse_plain(o.tenant, i.queue);
+    END IF;
     SELECT * INTO q FROM laneway.queues WHERE tenant = o.tenant AND name = i.queue;
     IF NOT c_has_new_ids THEN
         v_duplicates := laneway.import_duplicates(i.id, q);
@@ -82,12 +85,13 @@ LANGUAGE plpgsql AS $$
 DECLARE
     c_import CONSTANT uuid := o.request ->> 'importId';
     c_sent CONSTANT bigint := o.plan -> 'sent';
+    v_key_id text;
     v_last bigint;
     v_first_row bigint;
     v_last_row bigint;
 BEGIN
     UPDATE laneway.imports SET expires_at = now() + interval '1 day'
-    WHERE id = c_import AND messages IS NOT NULL;
+    WHERE id = c_import AND messages IS NOT NULL RETURNING key_id INTO v_key_id;
     IF NOT FOUND THEN
         PERFORM laneway.refuse_stale('The upload is gone; upload the file again');
     ELSIF o.plan ->> 'queueId' IS NOT NULL
@@ -102,6 +106,8 @@ BEGIN
         IF c_sent = o.total THEN
             UPDATE laneway.imports SET expires_at = now() + interval '1 hour' WHERE id = c_import;
             RETURN;
+        ELSIF v_key_id IS NULL THEN
+            PERFORM laneway.refuse_plain(o.tenant, o.queue);
         END IF;
         SELECT max(place) INTO v_last
         FROM (SELECT place, sum(length(payload)) OVER (ORDER BY place) - length(payload) AS before

@@ -53,7 +53,7 @@ RETURNS SETOF laneway.letters LANGUAGE sql STABLE AS $$
           SELECT id FROM laneway.partitions WHERE queue_id = p_queue_id AND name = f.partition))
       -- A body's first 18 bytes are its header and the message id, which are not text.
       AND (f.words IS NULL
-           OR position((SELECT convert_to(f.words, 'UTF8')) IN substr(d.body, 19)) > 0
+           OR d.key_id IS NULL AND position((SELECT convert_to(f.words, 'UTF8')) IN substr(d.body, 19)) > 0
            OR laneway.has_text(laneway.letter_error_text(d.error, d.signature), f.words))
 $$;
 

@@ -115,7 +115,9 @@ BEGIN
         totals := json_build_object(
             'asOf', laneway.iso_time(now()),
             'total', CASE WHEN token IS NULL AND NOT p_query ? 'after' THEN v_found END,
-            'scan', json_build_object('scanned', v_scanned, 'of', v_letters, 'complete', token IS NULL));
+            'scan', json_build_object('scanned', v_scanned, 'of', v_letters, 'complete', token IS NULL),
+            'notice', laneway.unsearched_note(
+                laneway.read_letter_filter(p_tenant, p_query, (p_query ->> 'bin')::boolean)));
     ELSE
         totals := json_build_object('asOf', laneway.iso_time(now()), 'total', (
             SELECT coalesce(sum(letters), 0) FROM laneway.count_letters(

@@ -57,8 +57,8 @@ RETURNS json LANGUAGE sql STABLE AS $$
          'How long a partition refuses a repeated transaction id. 0 turns deduplication off.'),
         ('Deduplication', 'dedupByContent', 'Deduplicate by content', NULL,
          'Whether the payload stands in for a missing transaction id.'),
-        ('Compatibility', 'encryptionEnabled', 'Encryption', NULL,
-         'Has no effect: payloads are stored unencrypted.'),
+        ('Security', 'encryptionEnabled', 'Encryption', NULL,
+         'Whether messages are encrypted as they are stored. Those stored already stay as they are.'),
         ('Compatibility', 'retryDelay', 'Retry delay', 'ms', 'Has no effect. The first backoff delays retries.'),
         ('Compatibility', 'maxSize', 'Maximum size', 'messages', 'Has no effect.'),
         ('Compatibility', 'ttl', 'Time to live', 'seconds', 'Has no effect. A push item takes ttlSeconds.')

@@ -14,12 +14,17 @@ CREATE OR REPLACE FUNCTION laneway.keep_letters(
     INOUT o laneway.operations, p_ids bigint[], p_is_binned boolean, p_verb text
 ) LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
+    c_unsearched CONSTANT text := CASE WHEN o.request -> 'filter' ? 'q'
+        THEN laneway.unsearched_note(laneway.requested_letters(o, p_is_binned)) END;
     v_set record;
     v_queues text[];
 BEGIN
     IF cardinality(p_ids) = 0 THEN
         PERFORM laneway.refuse(409, CASE WHEN p_is_binned THEN 'Nothing in the bin matches'
-                                         ELSE 'No dead letter matches' END, 'nothing_matches', 'filter');
+                                         ELSE 'No dead letter matches' END
+                                    || coalesce('. ' || c_unsearched, ''), 'nothing_matches', 'filter');
+    ELSIF c_unsearched IS NOT NULL THEN
+        o.warnings := o.warnings || laneway.warning(c_unsearched);
     END IF;
     PERFORM laneway.keep_keys(o.id, p_ids, 500);
     SELECT count(partition_id) AS partitions,

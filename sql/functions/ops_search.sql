@@ -186,8 +186,8 @@ BEGIN
                 SELECT ctid, partition_id, first_offset, raw_bytes, body FROM laneway.segments
                 WHERE ctid >= v_from AND ctid < v_before AND (v_likely @> created_at) = p_likely
                   -- A body as long as its frames and header is not compressed.
-                  AND CASE WHEN length(body) = raw_bytes + 2 THEN position(v_id IN body) > 0
-                           ELSE true END
+                  AND CASE WHEN length(body) = raw_bytes + 2 AND key_id IS NULL
+                           THEN position(v_id IN body) > 0 ELSE true END
                 ORDER BY ctid OFFSET 0) g
             WHERE (SELECT q.tenant FROM laneway.partitions p JOIN laneway.queues q ON q.id = p.queue_id
                    WHERE p.id = g.partition_id) = s.tenant

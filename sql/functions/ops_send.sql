@@ -1,11 +1,21 @@
 -- Pushing and resending one message. The preview stages it as an item, which the commit that pushes
 -- it also deletes. The plan has its `queue`, `partition`, `audience` and `delayMs`.
 
--- Its chunk lies before those of any keys.
+-- Its chunk lies before those of any keys. A broker with a key encrypts whatever it stages.
 CREATE OR REPLACE FUNCTION laneway.stage_item(p_operation_id uuid, p_body bytea)
-RETURNS void LANGUAGE sql AS $$
-    INSERT INTO laneway.operation_items (operation_id, chunk, body) VALUES (p_operation_id, -1, p_body)
-$$;
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    o CONSTANT laneway.operations := (SELECT k FROM laneway.operations k WHERE k.id = p_operation_id);
+    c_to CONSTANT text := coalesce(nullif(o.request ->> 'toQueue', ''), o.request ->> 'queue');
+BEGIN
+    IF laneway.key_id_of(p_body) IS NULL AND c_to IS NOT NULL THEN
+        PERFORM laneway.refuse_plain(o.tenant, c_to);
+    ELSIF laneway.key_id_of(p_body) IS NULL THEN
+        PERFORM laneway.refuse_plain(tenant, name) FROM laneway.queues
+        WHERE id = ANY ((laneway.requested_letters(o, false)).queue_ids);
+    END IF;
+    INSERT INTO laneway.operation_items (operation_id, chunk, body) VALUES (p_operation_id, -1, p_body);
+END $$;
 
 CREATE OR REPLACE FUNCTION laneway.staged_item(p_operation_id uuid)
 RETURNS TABLE (id bigint, body bytea) LANGUAGE sql STABLE AS $$

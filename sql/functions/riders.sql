@@ -5,7 +5,8 @@
 -- 0 applied      {"kv": apply_kv()'s outcomes, "timers": apply_timers()'s, "source": a queue}
 -- 2 busy         null
 -- 9 refused      {"refusal": "kv_disabled", "timers_disabled", "unknown_query" or "state_changed"}, or
---                {"refusal": "kv_precondition", "kv": what apply_kv() says was lost}
+--                {"refusal": "kv_precondition", "kv": what apply_kv() says was lost}, or
+--                {"refusal": "not_encrypted", "queue": a flagged queue that a plain timer is for}
 CREATE OR REPLACE FUNCTION laneway.apply_rider(
     p_rider laneway.rider, p_patient boolean, OUT verdict int, OUT results text
 ) LANGUAGE plpgsql AS $$
@@ -16,6 +17,7 @@ DECLARE
     v_schedules boolean := false;
     v_refusal text;
     v_source text;
+    v_plain_for text;
     v_query_lock bigint;
     v_is_applied boolean;
     v_kv json;
@@ -42,6 +44,14 @@ BEGIN
     IF v_refusal IS NOT NULL THEN
         verdict := 9;
         results := json_build_object('refusal', v_refusal);
+        RETURN;
+    END IF;
+    IF v_schedules THEN
+        v_plain_for := laneway.plain_timer_queue(p_rider.tenant, p_rider.timers);
+    END IF;
+    IF v_plain_for IS NOT NULL THEN
+        verdict := 9;
+        results := json_build_object('refusal', 'not_encrypted', 'queue', v_plain_for);
         RETURN;
     END IF;
 

@@ -13,7 +13,8 @@ RETURNS TABLE (queue_id bigint, due_at timestamptz) LANGUAGE sql STABLE AS $$
 $$;
 
 -- The next letters of the most overdue shovel that has any, each partition's in offset order.
-CREATE OR REPLACE FUNCTION laneway.step_shovel(p_limit int, p_bytes int)
+-- Those that need a key other than the broker's `p_key_ids` are left for a later run.
+CREATE OR REPLACE FUNCTION laneway.step_shovel(p_limit int, p_bytes int, p_key_ids text[])
 RETURNS TABLE (id bigint, lane text, tenant uuid, queue text, partition text, group_name text,
                body bytea)
 LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
@@ -28,7 +29,7 @@ BEGIN
     LOOP
         INSERT INTO laneway.shovels (queue_id) VALUES (q.id) ON CONFLICT DO NOTHING;
         CONTINUE WHEN FOUND;
-        v_ids := laneway.advance_shovel(q, p_limit, p_bytes);
+        v_ids := laneway.advance_shovel(q, p_limit, p_bytes, p_key_ids);
         CONTINUE WHEN v_ids IS NULL;
         RETURN QUERY
         SELECT d.id, laneway.lane_name(q.tenant, q.name, p.name), q.tenant, q.name, p.name,
@@ -42,7 +43,7 @@ END $$;
 
 -- Picks a due shovel's next letters and charges them to its rate; null ends the run. Its place
 -- moves only up to the first of them, so any that are not redriven are picked again.
-CREATE OR REPLACE FUNCTION laneway.advance_shovel(q laneway.queues, p_limit int, p_bytes int)
+CREATE OR REPLACE FUNCTION laneway.advance_shovel(q laneway.queues, p_limit int, p_bytes int, p_key_ids text[])
 RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
     c_steps_per_second CONSTANT int := 10;
@@ -68,6 +69,7 @@ BEGIN
                       >= (q.id, s.from_partition_id, s.from_offset)
                   -- The sum keeps the planner from choosing the primary key.
                   AND id + 0 <= s.last_id AND redrives < c_most_redrives AND NOT has_expired
+                  AND (key_id IS NULL OR key_id = ANY (p_key_ids))
                 ORDER BY partition_id, message_offset, id
                 LIMIT least(ceil(c_rate / c_steps_per_second), p_limit)) next) weighed
     WHERE bytes_before < p_bytes;

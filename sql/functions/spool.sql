@@ -75,7 +75,9 @@ BEGIN
         UNION ALL
         SELECT laneway.finding(NULL, NULL, 'spoolUnusable', 'warning', 0, 'No spool',
             format('%s would refuse pushes in an outage', name), upper(left(error, 1)) || substr(error, 2) || '.',
-            'Give it a folder that it can write, with --spool-dir.', p_subject => id)
+            CASE WHEN error LIKE '%encrypted with the key%'
+                 THEN 'Add that key to LANEWAY_OLD_ENCRYPTION_KEYS and restart it, so that its spool is replayed.'
+                 ELSE 'Give it a folder that it can write, with --spool-dir.' END, p_subject => id)
         FROM spools WHERE error IS NOT NULL
         UNION ALL
         SELECT laneway.finding(NULL, NULL, 'pushMaintenance', 'warning', 0, 'Push maintenance',

@@ -289,6 +289,9 @@ BEGIN
             v_found := v_found || laneway.judge_retention(q, v.g, v.s, v_limits.any_s, t);
         END IF;
     END LOOP;
+    IF q.is_encrypted THEN
+        v_found := v_found || laneway.judge_encryption(q);
+    END IF;
     IF c_figures.dead_letters > 0 THEN
         v_found := v_found || laneway.judge_dead_letters(q, t);
     END IF;
@@ -350,5 +353,5 @@ BEGIN
             'Turn it off when the maintenance is over.', laneway.maintenance_fix('End pop maintenance', 'popMaintenance'))
         FROM laneway.cell WHERE pop_maintenance
         UNION ALL
-        SELECT f FROM unnest(laneway.spool_findings()) f);
+        SELECT f FROM unnest(laneway.spool_findings() || laneway.key_findings()) f);
 END $$;

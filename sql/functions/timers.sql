@@ -77,16 +77,21 @@ BEGIN
     RETURN coalesce(v_results, '[]');
 END $$;
 
--- Ops that are a transaction of their own. Null if one is a schedule and scheduling is paused.
-CREATE OR REPLACE FUNCTION laneway.change_timers(p_tenant uuid, p_ops laneway.timer_op[])
-RETURNS json LANGUAGE plpgsql AS $$
+-- Ops that are a transaction of their own. There are no results if one is a schedule and scheduling
+-- is paused, or if one has a plain body for the flagged queue `plain_for`.
+CREATE OR REPLACE FUNCTION laneway.change_timers(
+    p_tenant uuid, p_ops laneway.timer_op[], OUT results json, OUT plain_for text
+) LANGUAGE plpgsql AS $$
 BEGIN
     IF NOT (SELECT timers_schedule_enabled FROM laneway.cell)
        AND EXISTS (SELECT FROM unnest(p_ops) WHERE body IS NOT NULL) THEN
-        RETURN NULL;
+        RETURN;
     END IF;
-    PERFORM laneway.lock_timers(p_tenant, p_ops, true);
-    RETURN laneway.apply_timers(p_tenant, p_ops);
+    plain_for := laneway.plain_timer_queue(p_tenant, p_ops);
+    IF plain_for IS NULL THEN
+        PERFORM laneway.lock_timers(p_tenant, p_ops, true);
+        results := laneway.apply_timers(p_tenant, p_ops);
+    END IF;
 END $$;
 
 CREATE OR REPLACE FUNCTION laneway.timer_time(p_time timestamptz)
@@ -94,7 +99,7 @@ RETURNS text LANGUAGE sql STABLE AS $$
     SELECT to_char(p_time AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')
 $$;
 
--- A payload is stored as plain JSON however it was sent, and firing takes no claim.
+-- A payload is given back as plain JSON however it was sent or is stored, and firing takes no claim.
 CREATE OR REPLACE FUNCTION laneway.timer_record(t laneway.timers)
 RETURNS json LANGUAGE sql STABLE AS $$
     SELECT json_build_object(

@@ -33,8 +33,12 @@ CREATE TABLE laneway.queues (
     paused boolean NOT NULL DEFAULT false,
     -- Whether a message with a time to live was ever pushed to it.
     has_expiry boolean NOT NULL DEFAULT false,
+    is_encrypted boolean GENERATED ALWAYS AS (coalesce(options -> 'encryptionEnabled' = 'true', false)) STORED,
+    -- Whether it has ever been, so that it may hold encrypted messages.
+    was_encrypted boolean NOT NULL DEFAULT false,
     UNIQUE (tenant, name)
 );
+CREATE INDEX queues_encrypted ON laneway.queues (id) WHERE is_encrypted;
 
 CREATE TABLE laneway.partitions (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -65,8 +69,8 @@ CREATE TABLE laneway.partitions (
 ) WITH (fillfactor = 50, vacuum_truncate = off,
         autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 2000);
 
--- Consecutive messages of one partition, at most 1,000. A row never changes. The first one of a
--- partition may begin before the partition's tail.
+-- Consecutive messages of one partition, at most 1,000. A row changes only when it is encrypted
+-- again with a new key. The first one of a partition may begin before the partition's tail.
 CREATE TABLE laneway.segments (
     partition_id bigint NOT NULL,
     first_offset bigint NOT NULL,
@@ -75,7 +79,8 @@ CREATE TABLE laneway.segments (
     earliest_expiry timestamptz,
     raw_bytes int NOT NULL,
     top_priority smallint NOT NULL DEFAULT 0,
-    key_id smallint,
+    -- The key that its body is encrypted with, if it is.
+    key_id text COLLATE "C",
     -- The only groups that are to see these messages; null for all.
     audience text[],
     -- 16 bytes a message: the hash of its transaction id. None repeats within a segment.
@@ -86,6 +91,7 @@ CREATE TABLE laneway.segments (
 ALTER TABLE laneway.segments ALTER id_hashes SET STORAGE EXTERNAL, ALTER body SET STORAGE EXTERNAL;
 CREATE INDEX segments_addressed ON laneway.segments (partition_id, end_offset)
     WHERE audience IS NOT NULL;
+CREATE INDEX segments_by_key_id ON laneway.segments (key_id) WHERE key_id IS NOT NULL;
 
 -- The id hashes of segments that retention deleted inside the dedup window.
 CREATE TABLE laneway.spent_ids (
@@ -196,7 +202,8 @@ CREATE TABLE laneway.dead_letters (
     redrives int NOT NULL DEFAULT 0,
     -- It outlived its time to live, so a shovel leaves it.
     has_expired boolean NOT NULL DEFAULT false,
-    key_id smallint,
+    key_id text COLLATE "C" GENERATED ALWAYS AS (
+        CASE WHEN substring(body FOR 2) = '\x0102' THEN encode(substring(body FROM 3 FOR 4), 'hex') END) STORED,
     group_name text COLLATE "C" NOT NULL,
     worker text,
     id_hash bytea NOT NULL,
@@ -210,6 +217,7 @@ CREATE TABLE laneway.dead_letters (
 ALTER TABLE laneway.dead_letters ALTER body SET STORAGE EXTERNAL;
 CREATE INDEX dead_letters_by_address ON laneway.dead_letters (partition_id, id_hash);
 CREATE INDEX dead_letters_by_time ON laneway.dead_letters (queue_id, failed_at, id);
+CREATE INDEX dead_letters_by_key_id ON laneway.dead_letters (key_id) WHERE key_id IS NOT NULL;
 
 -- Queues and groups whose own row is gone and whose other rows are still to be purged.
 CREATE TABLE laneway.dropped (
@@ -224,7 +232,10 @@ CREATE TABLE laneway.brokers (
     name text NOT NULL,
     version text NOT NULL,
     started_at timestamptz NOT NULL DEFAULT clock_timestamp(),
-    seen_at timestamptz NOT NULL DEFAULT clock_timestamp()
+    seen_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- The ids of its encryption keys, null until it has told them, and of the one that it encrypts with.
+    key_ids text[],
+    current_key_id text
 ) WITH (fillfactor = 10);
 
 -- One connection that makes commits. Writer 0 stands for announce().

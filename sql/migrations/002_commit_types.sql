@@ -14,6 +14,8 @@ CREATE TYPE laneway.append AS (
     top_priority int,
     audience text[],
     ignores_dedup boolean,
+    -- Whether any of its bodies is not encrypted.
+    is_plain boolean,
     -- The broker knows that none of the ids is among that partition's messages before
     -- `cleared_end`, for a dedup window of that length.
     cleared_partition_id bigint,
@@ -31,6 +33,7 @@ CREATE TYPE laneway.new_segment AS (
     raw_bytes int,
     top_priority int,
     shortest_ttl_s int,
+    key_id text,
     body bytea
 );
 
@@ -155,4 +158,16 @@ CREATE TYPE laneway.claim_outcome AS (
     is_suspect boolean,
     -- At most what the claimed messages take in a reply.
     bytes bigint
+);
+
+-- An encrypted body and where it rests, for the rotation of keys.
+CREATE TYPE laneway.stored_body AS (
+    -- The table.
+    home text,
+    -- A segment's partition and end offset, or another row's queue and id.
+    owner_id bigint,
+    id bigint,
+    -- That of the body as it is stored now.
+    header bytea,
+    body bytea
 );

@@ -21,6 +21,8 @@ CREATE TABLE laneway.timers (
     timer_key text COLLATE "C",
     transaction_id text,
     producer_sub text,
+    key_id text COLLATE "C" GENERATED ALWAYS AS (
+        CASE WHEN substring(body FOR 2) = '\x0102' THEN encode(substring(body FROM 3 FOR 4), 'hex') END) STORED,
     -- A segment body that holds the one message.
     body bytea NOT NULL
 ) WITH (vacuum_truncate = off,
@@ -29,6 +31,7 @@ ALTER TABLE laneway.timers ALTER body SET STORAGE EXTERNAL;
 CREATE INDEX timers_by_time ON laneway.timers (deliver_at, id);
 CREATE UNIQUE INDEX timers_by_key ON laneway.timers (tenant, queue, timer_key)
     WHERE timer_key IS NOT NULL;
+CREATE INDEX timers_by_key_id ON laneway.timers (key_id) WHERE key_id IS NOT NULL;
 CREATE INDEX timers_by_address ON laneway.timers (partition_id, id_hash) WHERE id_hash IS NOT NULL;
 
 -- A schedule or, without a body, a cancel. The broker sends it in binary, field by field.

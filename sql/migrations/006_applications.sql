@@ -8,7 +8,7 @@ CREATE TABLE laneway.inbox (
     transaction_id text NOT NULL,
     -- Why a broker refused it. Such a row stays, and is passed over.
     error text,
-    -- JSON in UTF-8.
+    -- JSON in UTF-8 or, from an import, an encrypted segment body that holds the one message.
     payload bytea NOT NULL,
     -- Only an import sets these.
     trace_id text NOT NULL DEFAULT '',

@@ -1,4 +1,5 @@
--- A letter's body is stored as plain frames, which SQL can search, and PostgreSQL compresses it.
+-- Unless it is encrypted, a letter's body is stored as plain frames, which SQL can search, and
+-- PostgreSQL compresses it.
 ALTER TABLE laneway.dead_letters
     ALTER body SET STORAGE EXTENDED,
     ADD cause bigint GENERATED ALWAYS AS (hashtextextended(signature, 0)) STORED,

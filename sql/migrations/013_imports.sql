@@ -7,6 +7,8 @@ CREATE TABLE laneway.imports (
     queue text NOT NULL,
     file_name text,
     reading text NOT NULL,
+    -- If set, each message's `payload` is encrypted, and holds its trace id and envelope too.
+    key_id text COLLATE "C",
     -- Null until all its messages are stored.
     messages bigint,
     error_count bigint NOT NULL DEFAULT 0,

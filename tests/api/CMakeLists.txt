@@ -11,6 +11,7 @@ laneway_tests(api
 add_subdirectory(admin)
 add_subdirectory(auth)
 add_subdirectory(control)
+add_subdirectory(encryption)
 add_subdirectory(ops)
 add_subdirectory(state)
 add_subdirectory(timers)

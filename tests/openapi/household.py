@@ -117,7 +117,7 @@ PUBLIC = [
 ]
 
 OF_THE_CELL = [
-    get("/status"), get("/metrics"), get("/metrics/prometheus"), get("status/buffers"),
+    get("/status"), get("/metrics"), get("/metrics/prometheus"), get("status/buffers"), get("ops/keys"),
     *(get(f"analytics/{name}") for name in ("worker-metrics", "system-metrics", "postgres-stats")),
     *(get(f"system/{name}") for name in ("maintenance", "maintenance/pop", "kv-timers", "shared-state")),
     post("system/maintenance", {"enabled": True}), post("system/maintenance/pop", {"enabled": True}),

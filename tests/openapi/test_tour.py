@@ -199,6 +199,7 @@ def visit_survey(api):
 
 def visit_cell(api):
     api.get("ops/cell")
+    api.get("ops/keys")
     api.get("ops/history", range="15m", **ORDERS)
 
 

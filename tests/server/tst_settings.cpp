@@ -142,6 +142,9 @@ private slots:
         row("an unknown algorithm", "JWT_ALGORITHM=none", "JWT_ALGORITHM must be");
         row("a bad public key", "JWT_PUBLIC_KEY=hunter2", "JWT_PUBLIC_KEY must be PEM");
         row("a bad key set URL", "JWT_JWKS_URL=hunter2", "JWT_JWKS_URL must be");
+        row("a malformed encryption key", "QUEEN_ENCRYPTION_KEY=hunter2",
+            "QUEEN_ENCRYPTION_KEY must be a key of 64 hex digits");
+        row("a malformed old key", "LANEWAY_OLD_ENCRYPTION_KEYS=hunter2", "keys of 64 hex digits");
         row("a secret for a file", "JWT_SECRET_FILE=hunter2", "must be a file that can be read");
         row("a secret given twice", "PG_PASSWORD=hunter2 PG_PASSWORD_FILE=f", "must be left out");
         row("guarded metrics on an open broker", "--metrics-auth", "needs JWT_ENABLED");
@@ -231,7 +234,6 @@ private slots:
         };
         row("QUEEN_SYNC_SECRET=hunter2", "QUEEN_SYNC_SECRET is not needed");
         row("QUEEN_MESH_PEERS=a:1", "QUEEN_MESH_PEERS is not needed");
-        row("QUEEN_ENCRYPTION_KEY=hunter2", "QUEEN_ENCRYPTION_KEY has no effect");
         row("FILE_BUFFER_FLUSH_MS=5", "FILE_BUFFER_FLUSH_MS has no effect");
         row("JWT_SECRET=hunter2", "The JWT_ keys have no effect");
         row("JWT_ENABLED=1 JWT_SECRET=hunter2 --bind 0.0.0.0", "JWT_SECRET is shorter");

@@ -169,8 +169,6 @@ private slots:
             {"of dead letters half off", "'deadLetterQueue':false",
              "dead letters are still kept: deadLetterQueue and dlqAfterMaxRetries must both be "
              "false to turn them off"},
-            {"of encryption", "'encryptionEnabled':true",
-             "encryptionEnabled has no effect: this broker stores payloads unencrypted"},
             {"of inert options", "'priority':1,'retryDelay':1,'maxSize':1,'ttl':1",
              "retryDelay is stored but has no effect; retryBackoffMs delays retries|maxSize is "
              "stored but has no effect|ttl is stored but has no effect; a push item takes "

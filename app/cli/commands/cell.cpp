@@ -168,6 +168,11 @@ void addCellCommands(Commands &commands)
                         {},
                         "lanectl cell",
                         showing("ops/cell")});
+    commands.push_back({"keys",
+                        "Show the encryption keys that brokers have and that stored data needs",
+                        {},
+                        "lanectl keys",
+                        showing("ops/keys")});
     commands.push_back(
         {"ping", "Check that a broker and its database are up", {}, "lanectl ping", ping});
     commands.push_back(

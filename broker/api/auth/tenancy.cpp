@@ -31,6 +31,7 @@ constexpr auto cellRoutes = std::to_array<std::string_view>({
     "/api/v1/analytics/system-metrics",
     "/api/v1/analytics/postgres-stats",
     "/api/v1/ops/demo",
+    "/api/v1/ops/keys",
 });
 
 Error notGateway(bool hasTenancy)

@@ -3,6 +3,8 @@
 #include "api/routes.h"
 #include "model/jsonwriter.h"
 #include "model/queueoptions.h"
+#include "ops/spool/spool.h"
+#include "store/keyring.h"
 
 namespace laneway {
 namespace {
@@ -31,6 +33,10 @@ QCoro::Task<Result<Reply>> configure(const Call &call)
 
     const Rows::Row queue = (*rows)[0];
     const QueueOptions options = QueueOptions::fromJson(queue["options"].text());
+    const bool lacksKey = options.encryptionEnabled && !KeyRing::installed()->canEncrypt();
+    // Its spool must not take the queue's pushes either.
+    if (lacksKey)
+        static_cast<void>(co_await call.ops.service<Spool>().refresh());
     JsonWriter json;
     json.beginObject()
         .field("configured", true)
@@ -47,6 +53,8 @@ QCoro::Task<Result<Reply>> configure(const Call &call)
         json.value(warning);
     for (const std::string &warning : options.warnings())
         json.value(warning);
+    if (lacksKey)
+        json.value(noKeyWarning);
     co_return Reply::json(json.endArray().endObject().take());
 }
 

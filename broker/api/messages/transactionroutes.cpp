@@ -137,7 +137,6 @@ bool TransactionCall::hasEmptyQueueName() const
 Transaction TransactionCall::takeTransaction()
 {
     Transaction transaction{.tenant = m_call.tenant, .pushes = m_pushed.encode()};
-    transaction.riders = m_riders.encode();
     for (const std::string_view lease : m_requiredLeases)
         transaction.requiredLeases.push_back(leaseIdOf(lease));
 
@@ -256,7 +255,7 @@ QCoro::Task<Result<Reply>> transact(const Call &call)
     const Result<> turn = co_await call.ops.service<Spool>().awaitTurn(call.tenant, writes.pushes);
     if (!turn)
         co_return turn.error();
-    const Result<TransactionOutcome> outcome = co_await call.engine.transact(std::move(writes));
+    const Result<TransactionOutcome> outcome = co_await riders.commit(std::move(writes));
     if (outcome && outcome->kind == TransactionOutcome::Kind::Committed)
         riders.announce();
     if (outcome)

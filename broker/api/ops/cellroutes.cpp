@@ -99,12 +99,21 @@ QCoro::Task<Result<Reply>> cell(const Call &call)
     co_return bareCell(call, {false, wallClock(), report.error().message});
 }
 
+QCoro::Task<Result<Reply>> keys(const Call &call)
+{
+    if (const Result<std::string> query = readQuery(call, {}); !query)
+        co_return query.error();
+    Statement statement("SELECT laneway.ops_encryption()");
+    co_return co_await replyWith(readReport(call.engine, std::move(statement)));
+}
+
 } // namespace
 
 void addCellRoutes(Routes &routes)
 {
     routes.push_back({"GET", "/api/v1/ops/history", Access::ReadOnly, history});
     routes.push_back({"GET", "/api/v1/ops/cell", Access::ReadOnly, cell});
+    routes.push_back({"GET", "/api/v1/ops/keys", Access::Admin, keys});
 }
 
 } // namespace laneway

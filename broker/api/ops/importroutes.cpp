@@ -4,6 +4,7 @@
 #include "api/messages/pushitems.h"
 #include "api/ops/action.h"
 #include "ops/transfer/importfile.h"
+#include "store/segmentcipher.h"
 
 namespace laneway {
 namespace {
@@ -42,6 +43,7 @@ public:
     std::int64_t messages = 0;
     std::int64_t errorCount = 0;
     std::vector<LineError> errors;
+    bool encrypts = false;
 
 private:
     void refuse(int line, std::string_view text)
@@ -85,7 +87,17 @@ private:
 
         Records rows;
         for (const PushItems::Item &item : items.items()) {
-            const Message &message = item.message;
+            Message message = item.message;
+            SegmentPtr whole;
+            if (encrypts) {
+                SegmentWriter writer;
+                writer.add(message, item.hash);
+                whole = writer.finish().front();
+                if (const Result<> done = encrypt(whole, item.queue); !done)
+                    co_return done.error();
+                message.payload = whole->body;
+                message.traceId = message.envelope = "";
+            }
             rows.add(id, messages++, items.address(item.push).second, message.transactionId,
                      Bytes{item.hash.view()}, message.traceId, Bytes{message.envelope},
                      Bytes{message.payload});
@@ -117,13 +129,21 @@ QCoro::Task<Result<Reply>> upload(const Call &call)
         co_return file.error();
 
     Pool &pool = call.engine.adminPool();
-    Upload upload(call, call.request.parameter("queue").value_or(""), *file);
+    const std::string queue(call.request.parameter("queue").value_or(""));
+    const std::shared_ptr<const KeyRing> ring = KeyRing::installed();
+    std::optional<std::string> keyId;
+    if (ring->canEncrypt())
+        keyId = ring->ids().front();
+    Upload upload(call, queue, *file);
     const Result<Rows> begun = co_await pool.query(
-        R"(INSERT INTO laneway.imports (id, tenant, queue, file_name, reading)
-           VALUES ($1, $2, $3::json ->> 'queue', $3::json ->> 'name', $4))",
-        upload.id, call.tenant, *query, file->reading);
+        R"(INSERT INTO laneway.imports (id, tenant, queue, file_name, reading, key_id)
+           VALUES ($1, $2, $3::json ->> 'queue', $3::json ->> 'name', $4,
+                   CASE WHEN laneway.is_flagged($2, $3::json ->> 'queue') THEN $5 END)
+           RETURNING key_id IS NOT NULL OR laneway.is_flagged(tenant, queue))",
+        upload.id, call.tenant, *query, file->reading, keyId);
     if (!begun)
         co_return begun.error().beforeWriting();
+    upload.encrypts = (*begun)[0][0].boolean();
     const Result<> stored = co_await upload.store();
     if (!stored)
         co_return stored.error();

@@ -6,6 +6,7 @@
 #include "model/limits.h"
 #include "model/origin.h"
 #include "ops/storedmessage.h"
+#include "store/keyring.h"
 
 namespace laneway {
 namespace {
@@ -36,7 +37,10 @@ Result<std::optional<std::string>> readPayload(JsonValue body)
 /// Keeps `bytes` as the preview's one item with a body, and gives `plan`.
 Plan stage(const Call &call, const Draft &draft, std::string bytes, std::string plan)
 {
-    const Bytes body{bytes};
+    const Result<std::string> stored = encryptedIfPossible(bytes);
+    if (!stored)
+        co_return stored.error();
+    const Bytes body{*stored};
     const Result<Rows> staged =
         co_await call.engine.adminPool().query("SELECT laneway.stage_item($1, $2)", draft.id, body);
     if (!staged)

@@ -2,6 +2,7 @@
 #include "api/ops/letterfilter.h"
 #include "model/text.h"
 #include "ops/browse/messagejson.h"
+#include "store/keyring.h"
 
 namespace laneway {
 namespace {
@@ -39,7 +40,9 @@ void writeLetter(JsonWriter &json, const Rows::Row &row, Detail detail)
     const Result<SegmentReader> reader = SegmentReader::open(row["body"].text());
     const bool isDamaged = !reader || reader->messages().empty();
     const Message message = isDamaged ? Message() : reader->messages().front();
-    if (isDamaged)
+    if (!reader && isMissingKey(reader.error()))
+        json.field("unreadable", reader.error().message);
+    else if (isDamaged)
         json.field("damaged", true);
     writeBrief(json, message);
     if (detail == Detail::Full) {

@@ -52,6 +52,22 @@ QCoro::Task<Result<Reply>> replyWithOperation(const Call &call, const Uuid &id)
                                call.tenant, id, seesCell(call))));
 }
 
+/// A request as it is kept, which is for long and never encrypted. Its action stages the message,
+/// so all that is left of a payload is that there was one.
+std::string withoutContent(const std::string &request)
+{
+    const Result<JsonDocument> document = JsonDocument::parse(request);
+    if (!document)
+        return "{}";
+    JsonWriter json;
+    json.beginObject();
+    for (const JsonValue member : document->root()) {
+        const bool isContent = member.name() == "payload" || member.name() == "headers";
+        json.field(member.name(), RawJson{isContent && !member.isAbsent() ? "true" : member.raw()});
+    }
+    return json.endObject().take();
+}
+
 QCoro::Task<Result<Reply>> postPreview(const Call &call)
 {
     const Result<JsonDocument> body = readObject(call);
@@ -66,12 +82,13 @@ QCoro::Task<Result<Reply>> postPreview(const Call &call)
         co_return request.error();
 
     const Draft draft{mintId(), body->root(), std::move(*request)};
+    const std::string kept = withoutContent(draft.request);
     const bool isCarried = carrierOf(action.name) != nullptr;
     Result<std::string> plan = std::string("{}");
     if (action.prepare != nullptr) {
         const Result<Rows> opened = co_await call.engine.adminPool().query(
             "SELECT laneway.open_preview($1, $2, $3, $4::jsonb, $5)", call.tenant, draft.id,
-            action.name, draft.request, isCarried);
+            action.name, kept, isCarried);
         if (!opened)
             co_return opened.error().beforeWriting();
         plan = co_await action.prepare(call, draft);
@@ -79,7 +96,7 @@ QCoro::Task<Result<Reply>> postPreview(const Call &call)
     if (!plan)
         co_return plan.error();
     Statement statement("SELECT laneway.make_preview($1, $2, $3, $4::jsonb, $5, $6::jsonb)",
-                        call.tenant, draft.id, action.name, draft.request, isCarried,
+                        call.tenant, draft.id, action.name, kept, isCarried,
                         withScope(call, *plan));
     co_return co_await replyWith(readReport(call.engine, std::move(statement)));
 }

@@ -7,6 +7,7 @@
 #include "model/messagefilter.h"
 #include "model/queueoptions.h"
 #include "ops/quotas.h"
+#include "store/keyring.h"
 
 namespace laneway {
 namespace {
@@ -64,8 +65,10 @@ Plan prepareOptions(const Call &call, const Draft &draft)
 
     JsonWriter json;
     json.key("warnings").beginArray();
-    for (const std::string &warning :
-         QueueOptions::fromJson((*merged)[0]["options"].text()).warnings())
+    const QueueOptions options = QueueOptions::fromJson((*merged)[0]["options"].text());
+    if (options.encryptionEnabled && !KeyRing::installed()->canEncrypt())
+        json.value(noKeyWarning);
+    for (const std::string &warning : options.warnings())
         json.value(warning);
     co_return '{' + json.endArray().take() + ',' + plan->substr(1);
 }

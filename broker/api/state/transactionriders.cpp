@@ -78,11 +78,31 @@ QCoro::Task<std::optional<Rollback>> TransactionRiders::admit() const
     co_return std::nullopt;
 }
 
-std::optional<Riders> TransactionRiders::encode() const
+QCoro::Task<Result<TransactionOutcome>> TransactionRiders::commit(Transaction transaction)
 {
-    if (isEmpty())
-        return std::nullopt;
-    return Riders{.kv = m_kv.records(), .timers = m_timers.records()};
+    Engine &engine = m_call.engine;
+    if (!m_timers.shortestDelay()) {
+        if (!isEmpty())
+            transaction.riders = Riders{.kv = m_kv.records(), .timers = m_timers.records()};
+        co_return co_await engine.transact(std::move(transaction));
+    }
+
+    Result<> encrypted = co_await m_timers.encryptFlagged(engine, m_call.tenant);
+    if (!encrypted)
+        co_return encrypted.error();
+    transaction.riders = Riders{.kv = m_kv.records(), .timers = m_timers.records()};
+    Result<TransactionOutcome> outcome = co_await engine.transact(transaction);
+    if (!outcome || outcome->kind != TransactionOutcome::Kind::RiderRefused)
+        co_return outcome;
+    const Result<JsonDocument> results = JsonDocument::parse(outcome->riderResults);
+    if (!results || results->root()["refusal"].text() != "not_encrypted")
+        co_return outcome;
+
+    encrypted = m_timers.encryptAll(results->root()["queue"].text());
+    if (!encrypted)
+        co_return encrypted.error();
+    transaction.riders->timers = m_timers.records();
+    co_return co_await engine.transact(std::move(transaction));
 }
 
 void TransactionRiders::announce() const

@@ -27,7 +27,9 @@ public:
     [[nodiscard]] bool isEmpty() const { return m_kv.ops().empty() && m_timers.size() == 0; }
     /// Charges the rate limit and the quotas that they count against.
     [[nodiscard]] QCoro::Task<std::optional<Rollback>> admit() const;
-    [[nodiscard]] std::optional<Riders> encode() const;
+    /// Commits a transaction with these as its riders, and their timers encrypted where they must
+    /// be.
+    QCoro::Task<Result<TransactionOutcome>> commit(Transaction transaction);
 
     /// Call it once they have committed.
     void announce() const;

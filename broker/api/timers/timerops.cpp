@@ -1,11 +1,12 @@
 #include "api/timers/timerops.h"
 
 #include "api/timers/timerpayload.h"
+#include "engine/engine.h"
 #include "engine/mint.h"
 #include "model/limits.h"
 #include "model/names.h"
 #include "model/text.h"
-#include "store/segment.h"
+#include "store/segmentcipher.h"
 
 #include <algorithm>
 #include <array>
@@ -127,11 +128,9 @@ void TimerOps::Reader::readSchedule(std::string_view queue, std::string_view key
                           .producerSub = m_producerSub};
     SegmentWriter writer;
     writer.add(message, IdHash::of(transactionId));
-    const SegmentPtr segment = writer.finish().front();
-    m_ops.m_records.add(
-        queue, key, transactionId, partition, std::int64_t(wait.count()), message.id,
-        m_producerSub.empty() ? std::nullopt : std::optional(m_producerSub), Bytes{segment->body});
-    m_ops.m_bytes += queue.size() + key.size() + transactionId.size() + segment->body.size();
+    m_ops.m_list.push_back({queue, key, transactionId, partition, wait.count(), message.id,
+                            m_producerSub.empty() ? std::nullopt : std::optional(m_producerSub),
+                            writer.finish().front()});
 
     const auto rounded = std::chrono::ceil<std::chrono::milliseconds>(wait);
     m_ops.m_shortestDelay = std::min(rounded, m_ops.m_shortestDelay.value_or(rounded));
@@ -241,10 +240,61 @@ std::optional<TimerFault> TimerOps::read(JsonValue list, const EngineOptions &op
 void TimerOps::addCancel(std::string_view queue, std::string_view timerKey,
                          std::optional<std::string_view> transactionId)
 {
-    constexpr std::optional<std::string_view> noText;
-    m_records.add(queue, timerKey, transactionId, noText, std::optional<std::int64_t>(),
-                  std::optional<Uuid>(), noText, std::optional<Bytes>());
-    m_bytes += queue.size() + timerKey.size() + transactionId.value_or("").size();
+    m_list.push_back({queue, timerKey, transactionId});
+}
+
+QCoro::Task<Result<>> TimerOps::encryptFlagged(Engine &engine, Uuid tenant)
+{
+    // With no key there is nothing to do but let the database refuse.
+    if (!KeyRing::installed()->canEncrypt())
+        co_return Done{};
+    std::map<std::string_view, bool> isFlagged;
+    for (Op &op : m_list) {
+        if (!op.message)
+            continue;
+        if (!isFlagged.contains(op.queue)) {
+            const Result<bool> flag = co_await engine.encrypts(tenant, std::string(op.queue));
+            if (!flag)
+                co_return flag.error();
+            isFlagged.emplace(op.queue, *flag);
+        }
+        if (const Result<> done = isFlagged[op.queue] ? encrypt(op.message, op.queue) : Done{};
+            !done)
+            co_return done.error();
+    }
+    co_return Done{};
+}
+
+Result<> TimerOps::encryptAll(std::string_view queue)
+{
+    for (Op &op : m_list) {
+        if (const Result<> done = op.message ? encrypt(op.message, queue) : Done{}; !done)
+            return done;
+    }
+    return Done{};
+}
+
+StateUsage TimerOps::growth() const
+{
+    if (!m_shortestDelay)
+        return {};
+    std::size_t bytes = 0;
+    for (const Op &op : m_list) {
+        bytes += op.queue.size() + op.key.size() + op.transactionId.value_or("").size()
+                 + (op.message ? op.message->body.size() : 0);
+    }
+    return {size(), std::int64_t(bytes)};
+}
+
+Records TimerOps::records() const
+{
+    Records records;
+    for (const Op &op : m_list) {
+        records.add(op.queue, op.key, op.transactionId, op.partition, op.delayMicros, op.messageId,
+                    op.producerSub,
+                    op.message ? std::optional(Bytes{op.message->body}) : std::nullopt);
+    }
+    return records;
 }
 
 void writeTimerResult(JsonWriter &json, JsonValue result)

@@ -4,13 +4,18 @@
 #include "model/json.h"
 #include "model/jsonwriter.h"
 #include "ops/quotaoptions.h"
+#include "store/segment.h"
 #include "store/statement.h"
+
+#include <QCoroTask>
 
 #include <chrono>
 #include <optional>
 #include <string>
 
 namespace laneway {
+
+class Engine;
 
 /// Why a timer request is refused, in the terms of the timer routes' error body.
 struct TimerFault {
@@ -26,7 +31,8 @@ struct TimerFault {
     std::string_view transactionReason = "bad_request";
 };
 
-/// The timer operations of one request, ready for laneway.lock_timers() and apply_timers().
+/// The timer operations of one request, ready for laneway.lock_timers() and apply_timers(). It
+/// points into the request.
 class TimerOps
 {
 public:
@@ -39,16 +45,16 @@ public:
     void addCancel(std::string_view queue, std::string_view timerKey,
                    std::optional<std::string_view> transactionId);
 
+    /// Encrypts the messages for the queues that this broker knows to be flagged.
+    QCoro::Task<Result<>> encryptFlagged(Engine &engine, Uuid tenant);
+    /// For when the database has refused a plain message for `queue`, and so knows better.
+    Result<> encryptAll(std::string_view queue);
+
     /// A `laneway.timer_op[]`, in request order.
-    [[nodiscard]] const Records &records() const { return m_records; }
-    [[nodiscard]] int size() const { return m_records.size(); }
-    /// Roughly what the records weigh.
-    [[nodiscard]] std::size_t bytes() const { return m_bytes; }
+    [[nodiscard]] Records records() const;
+    [[nodiscard]] int size() const { return int(m_list.size()); }
     /// The most that they can add to what is stored.
-    [[nodiscard]] StateUsage growth() const
-    {
-        return m_shortestDelay ? StateUsage{size(), std::int64_t(m_bytes)} : StateUsage();
-    }
+    [[nodiscard]] StateUsage growth() const;
     /// For Engine::expectDue() once the ops have committed. Nothing if all are cancels, which a
     /// pause of scheduling lets through.
     [[nodiscard]] std::optional<std::chrono::milliseconds> shortestDelay() const
@@ -59,8 +65,19 @@ public:
 private:
     class Reader;
 
-    Records m_records;
-    std::size_t m_bytes = 0;
+    /// A cancel has at most the first three.
+    struct Op {
+        std::string_view queue;
+        std::string_view key;
+        std::optional<std::string_view> transactionId;
+        std::optional<std::string_view> partition;
+        std::optional<std::int64_t> delayMicros;
+        std::optional<Uuid> messageId;
+        std::optional<std::string_view> producerSub;
+        SegmentPtr message;
+    };
+
+    std::vector<Op> m_list;
     std::optional<std::chrono::milliseconds> m_shortestDelay;
 };
 

@@ -49,8 +49,22 @@ std::string_view requiredName(Parameters &parameters, std::size_t index, std::st
 
 QCoro::Task<Result<Rows>> apply(const Call &call, const TimerOps &ops)
 {
-    return call.engine.messagePool().query("SELECT laneway.change_timers($1, $2)", call.tenant,
-                                           ops.records());
+    return call.engine.messagePool().query("SELECT * FROM laneway.change_timers($1, $2)",
+                                           call.tenant, ops.records());
+}
+
+QCoro::Task<Result<Rows>> applyEncrypted(const Call &call, TimerOps &ops)
+{
+    Result<> encrypted = co_await ops.encryptFlagged(call.engine, call.tenant);
+    if (!encrypted)
+        co_return encrypted.error();
+    Result<Rows> rows = co_await apply(call, ops);
+    if (!rows || (*rows)[0]["plain_for"].isNull())
+        co_return rows;
+    encrypted = ops.encryptAll((*rows)[0]["plain_for"].text());
+    if (!encrypted)
+        co_return encrypted.error();
+    co_return co_await apply(call, ops);
 }
 
 /// The engine rings the other brokers' bell a moment later. Ringing it before the reply keeps a
@@ -101,7 +115,7 @@ QCoro::Task<Result<Reply>> change(const Call &call)
             TimerFault{.status = 403, .code = "timers_quota_exceeded", .detail = *overQuota});
     }
 
-    const Result<Rows> rows = co_await apply(call, ops);
+    const Result<Rows> rows = co_await applyEncrypted(call, ops);
     if (!rows) {
         countRefusal(rows.error().kind == Error::Kind::Invalid ? "shape" : "unavailable");
         co_return failure(rows.error());

@@ -2,6 +2,7 @@
 
 #include "model/envelope.h"
 #include "store/journal.h"
+#include "store/segmentcipher.h"
 
 namespace laneway {
 namespace {
@@ -104,6 +105,10 @@ StoredCursor::deadLetterAt(SegmentCache &segments, std::int64_t offset, std::str
         });
     if (!read)
         co_return read.error();
+    if (letter && options.encryptionEnabled) {
+        if (const Result<> done = encrypt(letter->message, {}); !done)
+            co_return done.error();
+    }
     co_return letter;
 }
 

@@ -132,7 +132,10 @@ QCoro::Task<Result<>> Courier::push(Load &load)
         }
         co_return error;
     }
-    co_return Done{};
+    if (!load.obstacle)
+        co_return Done{};
+    qCWarning(logMovers).noquote() << load.obstacle->message.c_str();
+    co_return *load.obstacle;
 }
 
 std::chrono::milliseconds Courier::backoffFor(const std::string &lane, const Error &error)

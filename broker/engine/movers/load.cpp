@@ -39,8 +39,8 @@ void LoadPacker::holdBack(const Rows::Row &row, const Error &obstacle)
     Load &load = m_loads[std::string(row["lane"].text())].load;
     if (!load.obstacle) {
         load.obstacle = obstacle;
-        load.obstacle->message =
-            "messages for the queue " + std::string(row["queue"].text()) + ": " + obstacle.message;
+        load.obstacle->message = "Messages for the queue " + std::string(row["queue"].text())
+                                 + " must wait: " + obstacle.message;
     }
 }
 

@@ -4,6 +4,7 @@
 #include "engine/movers/courier.h"
 #include "model/envelope.h"
 #include "model/json.h"
+#include "store/keyring.h"
 
 namespace laneway {
 namespace {
@@ -22,9 +23,10 @@ struct Damage {
     std::string error;
 };
 
-/// Calls `use` with each row and the one message of its `body`.
+/// Calls `use` with each row and the one message of its `body`. A row that needs a key which this
+/// broker lacks is not damaged, and waits with its partition.
 template <typename Use>
-Damage forEachStored(const Rows &rows, Use use)
+Damage forEachStored(const Rows &rows, LoadPacker &packer, Use use)
 {
     Damage damage;
     std::size_t bytes = 0;
@@ -35,6 +37,10 @@ Damage forEachStored(const Rows &rows, Use use)
         if (reader && reader->messages().size() == 1) {
             bytes += reader->messages().front().payload.size();
             use(row, reader->messages().front());
+            continue;
+        }
+        if (!reader && isMissingKey(reader.error())) {
+            packer.holdBack(row, reader.error());
             continue;
         }
         damage.ids.push_back(row["id"].integer());
@@ -54,8 +60,10 @@ Loads readTimers(Connection &connection, std::vector<std::string> busyLanes)
         co_return rows.error();
 
     LoadPacker packer(SpentRow::Table::Timers, LoadPacker::Dedup::Ignore);
-    const Damage damage = forEachStored(
-        *rows, [&](const Rows::Row &row, const Message &message) { packer.add(row, message); });
+    const Damage damage =
+        forEachStored(*rows, packer, [&](const Rows::Row &row, const Message &message) {
+            packer.add(row, message);
+        });
     if (!damage.ids.empty()) {
         rows = co_await connection.run(
             Statement("SELECT laneway.fail_timers($1, $2, true)", damage.ids, damage.error));
@@ -63,6 +71,30 @@ Loads readTimers(Connection &connection, std::vector<std::string> busyLanes)
             co_return rows.error();
     }
     co_return packer.finish();
+}
+
+Result<> packInboxRow(LoadPacker &packer, const Rows::Row &row)
+{
+    const std::string_view stored = row["payload"].text();
+    if (isEncrypted(stored)) {
+        const Result<SegmentReader> reader = SegmentReader::open(stored);
+        if (!reader || reader->messages().size() != 1)
+            return reader ? Error::internal("a stored message is damaged") : reader.error();
+        Message message = reader->messages().front();
+        message.id = mintId();
+        message.transactionId = row["transaction_id"].text();
+        packer.add(row, message);
+        return Done{};
+    }
+    const Result<JsonDocument> payload = JsonDocument::parse(stored);
+    if (!payload)
+        return Error::invalid("payload is not JSON: " + payload.error().message);
+    packer.add(row, {.id = mintId(),
+                     .transactionId = row["transaction_id"].text(),
+                     .payload = payload->root().raw(),
+                     .traceId = row["trace_id"].text(),
+                     .envelope = row["envelope"].text()});
+    return Done{};
 }
 
 Loads readInbox(Connection &connection, std::vector<std::string> busyLanes)
@@ -74,17 +106,15 @@ Loads readInbox(Connection &connection, std::vector<std::string> busyLanes)
 
     LoadPacker packer(SpentRow::Table::Inbox, LoadPacker::Dedup::Apply);
     for (const Rows::Row row : *rows) {
-        const Result<JsonDocument> payload = JsonDocument::parse(row["payload"].text());
-        if (payload) {
-            packer.add(row, {.id = mintId(),
-                             .transactionId = row["transaction_id"].text(),
-                             .payload = payload->root().raw(),
-                             .traceId = row["trace_id"].text(),
-                             .envelope = row["envelope"].text()});
+        const Result<> packed = packInboxRow(packer, row);
+        if (packed)
+            continue;
+        if (isMissingKey(packed.error())) {
+            packer.holdBack(row, packed.error());
             continue;
         }
         const std::int64_t id = row["id"].integer();
-        const std::string error = "payload is not JSON: " + payload.error().message;
+        const std::string &error = packed.error().message;
         qCWarning(logMovers) << "Row" << id << "of laneway.inbox is kept back:" << error.c_str();
         const Result<Rows> marked = co_await connection.run(
             Statement("SELECT laneway.refuse_inbox_row($1, $2)", id, error));
@@ -97,13 +127,14 @@ Loads readInbox(Connection &connection, std::vector<std::string> busyLanes)
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is that of every source.
 Loads readShovel(Connection &connection, std::vector<std::string> /*busyLanes*/)
 {
-    Result<Rows> rows = co_await connection.run(
-        Statement("SELECT * FROM laneway.step_shovel($1, $2)", batchRows, batchBytes));
+    const std::shared_ptr<const KeyRing> ring = KeyRing::installed();
+    Result<Rows> rows = co_await connection.run(Statement(
+        "SELECT * FROM laneway.step_shovel($1, $2, $3)", batchRows, batchBytes, ring->ids()));
     if (!rows)
         co_return rows.error();
 
     LoadPacker packer(SpentRow::Table::DeadLetters, LoadPacker::Dedup::Ignore);
-    const Damage damage = forEachStored(*rows, [&](const Rows::Row &row, Message message) {
+    const Damage damage = forEachStored(*rows, packer, [&](const Rows::Row &row, Message message) {
         const std::string envelope = withRedriveCounted(message.envelope);
         message.envelope = envelope;
         packer.add(row, message, row["group_name"].text());

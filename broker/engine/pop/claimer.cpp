@@ -1,6 +1,7 @@
 #include "engine/pop/claimer.h"
 
 #include "engine/mint.h"
+#include "store/keyring.h"
 
 #include <algorithm>
 
@@ -23,6 +24,18 @@ std::vector<IdHash> hashesOf(const Span &span)
     if (std::int64_t(hashes.size()) != span.end - span.first)
         hashes.clear();
     return hashes;
+}
+
+/// Why one of a span's segments could not be decrypted when it was read, if so.
+std::optional<Error> decryptionFailure(const Span &span)
+{
+    for (const PlacedSegment &placed : span.segments) {
+        if (!isEncrypted(placed.segment->readableBody()))
+            continue;
+        if (const auto reader = SegmentReader::open(placed.segment->readableBody()); !reader)
+            return reader.error();
+    }
+    return std::nullopt;
 }
 
 /// `offsets` are the only messages of the span that are delivered; none stands for all.
@@ -101,7 +114,8 @@ QCoro::Task<Result<Claimer::Claimed>> Claimer::claim(const PopRequest &request,
     }
     if (!outcome)
         co_return outcome.error();
-    if (!sifted && won.empty())
+    const bool isUnreadable = !sifted && sifted.error().kind == Error::Kind::Internal;
+    if (!sifted && !isUnreadable && won.empty())
         co_return sifted.error();
 
     if (bytes > smallReplyBytes && request.awaitRoom) {
@@ -112,12 +126,23 @@ QCoro::Task<Result<Claimer::Claimed>> Claimer::claim(const PopRequest &request,
     Result<std::vector<Span>> filled = co_await m_segments.read(std::move(spans));
     const bool isWanted = filled && !request.hangUp.stop_requested();
     Claimed claimed{.delivery = {.leaseId = unit.terms.leaseId}};
+    if (isUnreadable)
+        claimed.unreadable = sifted.error();
     for (std::size_t i = 0; i < won.size(); ++i) {
         ClaimOutcome &claim = outcome->claims[won[i]];
-        if (isWanted && !(*filled)[i].segments.empty())
+        if (std::optional<Error> failure =
+                filled ? decryptionFailure((*filled)[i]) : std::nullopt) {
+            claimed.unreadable = std::move(failure);
+            co_await giveBack(claim);
+            if (const GroupPtr &group = candidates[won[i]].group) {
+                group->ready.offer(claim.partitionId, claim.first, claim.head, claim.version + 1);
+                m_groups.review(group);
+            }
+        } else if (isWanted && !(*filled)[i].segments.empty()) {
             deliver(request, candidates[won[i]], claim, std::move((*filled)[i]), claimed.delivery);
-        else if (claim.isLeased)
+        } else if (claim.isLeased) {
             m_context.background.add(giveBack(claim));
+        }
     }
     if (!filled)
         co_return filled.error();
@@ -126,7 +151,8 @@ QCoro::Task<Result<Claimer::Claimed>> Claimer::claim(const PopRequest &request,
     co_return claimed;
 }
 
-/// Comes back for the partitions whose verdict is Sift, and replaces their outcomes.
+/// Comes back for the partitions whose verdict is Sift, and replaces their outcomes. One whose
+/// messages cannot be read keeps its verdict, and gives the error once the others are done.
 QCoro::Task<Result<>> Claimer::claimSifted(const PopRequest &request, ClaimTerms terms,
                                            std::vector<Candidate> &candidates,
                                            std::vector<ClaimOutcome> &outcomes)
@@ -151,9 +177,16 @@ QCoro::Task<Result<>> Claimer::claimSifted(const PopRequest &request, ClaimTerms
     std::vector<Result<Sifted>> found = co_await allOf(std::move(tasks));
 
     Unit unit;
+    Result<> readability = Done{};
+    std::vector<std::size_t> retried;
     for (std::size_t i = 0; i < places.size(); ++i) {
-        if (!found[i])
+        if (!found[i] && found[i].error().kind != Error::Kind::Internal)
             co_return found[i].error();
+        if (!found[i]) {
+            readability = found[i].error();
+            continue;
+        }
+        retried.push_back(places[i]);
         Sifted &sifted = *found[i];
         sifted.addTo(unit);
         std::vector<std::int64_t> &offsets = candidates[places[i]].offsets;
@@ -166,14 +199,16 @@ QCoro::Task<Result<>> Claimer::claimSifted(const PopRequest &request, ClaimTerms
         if (!offsets.empty())
             target.sifted = {offsets.front(), offsets.back() + 1, sifted.until};
     }
+    if (retried.empty())
+        co_return readability;
     unit.terms = std::move(terms);
 
     Result<UnitOutcome> outcome = co_await m_committer.commit(unit, epoch);
     if (!outcome)
         co_return outcome.error();
-    for (std::size_t i = 0; i < places.size(); ++i)
-        outcomes[places[i]] = std::move(outcome->claims[i]);
-    co_return Done{};
+    for (std::size_t i = 0; i < retried.size(); ++i)
+        outcomes[retried[i]] = std::move(outcome->claims[i]);
+    co_return readability;
 }
 
 void Claimer::deliver(const PopRequest &request, Candidate &candidate, ClaimOutcome &claim,
@@ -194,17 +229,22 @@ void Claimer::deliver(const PopRequest &request, Candidate &candidate, ClaimOutc
                               std::move(span), std::move(candidate.offsets)});
 }
 
-/// One try will do: the lease expires anyway.
+/// Undoes a claim. One try will do: a lease expires anyway, and without one a pop is at most once.
 QCoro::Task<> Claimer::giveBack(ClaimOutcome claim)
 {
+    const std::int64_t passed = claim.isLeased ? 0 : claim.end - claim.first;
     Unit unit;
     unit.moves.push_back({.groupId = claim.groupId,
                           .partitionId = claim.partitionId,
                           .version = claim.version,
                           .next = claim.first,
                           .releases = true,
-                          .failures = claim.failures});
-    static_cast<void>(co_await m_committer.commit(unit, m_context.epoch));
+                          .failures = claim.failures,
+                          .consumed = -passed});
+    const Result<UnitOutcome> outcome = co_await m_committer.commit(unit, m_context.epoch);
+    // The commit has taken off the meters what was never put on them.
+    if (passed > 0 && outcome && outcome->isDone())
+        m_context.meters.of({.groupId = claim.groupId})[Counter::Consumed] += passed;
 }
 
 } // namespace laneway

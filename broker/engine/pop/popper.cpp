@@ -11,6 +11,8 @@ using namespace std::chrono_literals;
 
 /// Bounds one pop's share of a commit.
 constexpr std::size_t mostCandidates = 1000;
+/// How many partitions that cannot be read a pop passes over, in search of one that can.
+constexpr std::int64_t mostUnreadable = 32;
 /// How long past its deadline a pop may go on looking. SDKs allow five seconds.
 constexpr auto longestOvertime = 2s;
 /// Longer than a ready set keeps a locked partition back.
@@ -46,6 +48,8 @@ struct Popper::Poll {
     bool hasOutwaitedClaims = false;
     /// How many partitions to try at least. It grows while those tried have nothing to give.
     std::size_t spread = 1;
+    /// Its claims that got nothing, and met messages that cannot be read.
+    std::int64_t unreadable = 0;
 
     /// Whether to look again after a claim that got nothing. A cursor that was locked, as by a
     /// chore on another broker, is usually free a moment later, and is no reason for a 204.
@@ -289,6 +293,16 @@ QCoro::Task<Popper::Round> Popper::claimReady(Poll &poll, Scope &scope)
         if (claim.verdict == Verdict::Gone)
             m_groups.drop(claim.groupId);
     }
+    // Such a partition goes to the back of the line, so the error waits until all have had a turn.
+    // Trying more than it needs would upset that order.
+    if (claimed->delivery.parts.empty() && claimed->unreadable) {
+        poll.spread = 1;
+        std::int64_t ready = 0;
+        for (const GroupPtr &group : scope.groups)
+            ready += group->ready.readyCount();
+        if (++poll.unreadable >= std::min(ready, mostUnreadable))
+            co_return *claimed->unreadable;
+    }
     if (claimed->delivery.parts.empty() && isOutOfTime(poll)
         && poll.outwaitsLock(claimed->outcome.claims))
         co_await m_context.alarms.sleep(lockPause);
@@ -318,6 +332,8 @@ QCoro::Task<Popper::Round> Popper::fromPartition(Poll &poll)
             co_return claimed.error();
         if (!claimed->delivery.parts.empty())
             co_return std::optional(std::move(claimed->delivery));
+        if (claimed->unreadable)
+            co_return *claimed->unreadable;
 
         const ClaimOutcome &claim = claimed->outcome.claims.front();
         if (claim.verdict == Verdict::Gone)

@@ -2,6 +2,7 @@
 
 #include "model/envelope.h"
 #include "model/messagefilter.h"
+#include "store/segmentcipher.h"
 
 namespace laneway {
 namespace {
@@ -112,10 +113,21 @@ QCoro::Task<Result<Sifted>> Sifter::sift(CursorAddress address, std::size_t want
     for (auto placed = span.segments.begin(); placed != span.segments.end() && !sieve.isDone();
          ++placed) {
         const Span part{span.partitionId, span.first, span.end, {*placed}};
-        if (const Result<> read = forEachMessage(part, std::ref(sieve)); !read)
+        // What comes before a segment that cannot be read still goes out.
+        const Result<> read = forEachMessage(part, std::ref(sieve));
+        if (!read && placed == span.segments.begin())
             co_return read.error();
+        if (!read)
+            break;
     }
-    co_return sieve.finish();
+    Sifted sifted = sieve.finish();
+    for (NewDeadLetter &letter : sifted.deadLetters) {
+        const Result<> done =
+            stored.options.encryptionEnabled ? encrypt(letter.message, {}) : Done{};
+        if (!done)
+            co_return done.error();
+    }
+    co_return sifted;
 }
 
 QCoro::Task<Result<Sifted>> Sifter::giveUpOn(const StoredCursor &stored)

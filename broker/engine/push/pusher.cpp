@@ -1,6 +1,7 @@
 #include "engine/push/pusher.h"
 
 #include "engine/support/keys.h"
+#include "store/segmentcipher.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -145,6 +146,11 @@ QCoro::Task<Result<Pusher::FirstIds>> Pusher::store(std::uint64_t lane,
                 co_return firstIds;
         }
 
+        if ((*queue)->options.encryptionEnabled) {
+            if (const Result<> done = encrypt(append.segments, append.delayed, (*queue)->name);
+                !done)
+                co_return done.error();
+        }
         if (append.cleared.partitionId != 0 && m_committer.isQuiet())
             onExpected(append);
         const Result<std::optional<UnitOutcome>> committed = co_await attempts.commit(unit);

@@ -4,6 +4,7 @@
 #include "model/json.h"
 #include "model/jsonwriter.h"
 #include "model/origin.h"
+#include "store/keyring.h"
 
 namespace laneway {
 namespace {
@@ -26,14 +27,15 @@ Origin originOf(const Rows::Row &letter, const Message &message)
     return origin;
 }
 
-void pack(LoadPacker &packer, const Rows::Row &letter, Message message, const Uuid &operationId)
+void pack(LoadPacker &packer, const Rows::Row &letter, Message message, const Uuid &operationId,
+          std::string_view editedPayload)
 {
     Origin origin = originOf(letter, message);
     origin.operationId = operationId;
-    if (const Field edited = letter["edited"]; !edited.isNull()) {
+    if (!editedPayload.empty()) {
         origin.isEdited = true;
         message.id = mintId();
-        message.payload = edited.text();
+        message.payload = editedPayload;
     }
     const std::string envelope = origin.addedTo(message.envelope);
     message.envelope = envelope;
@@ -58,13 +60,21 @@ QCoro::Task<Result<std::string>> carryRedrive(const Step &step)
     if (!letters)
         co_return letters.error();
 
+    const std::string_view staged = letters->empty() ? "" : (*letters)[0]["edited"].text();
+    const Result<std::string> edited =
+        isEncrypted(staged) ? KeyRing::installed()->decrypt(staged) : std::string(staged);
+    if (!edited)
+        co_return edited.error();
+
     JsonWriter json;
     json.beginObject().key("damaged").beginArray();
     LoadPacker packer(SpentRow::Table::DeadLetters, LoadPacker::Dedup::Ignore);
     for (const Rows::Row letter : *letters) {
         const Result<SegmentReader> reader = SegmentReader::open(letter["body"].text());
+        if (!reader && isMissingKey(reader.error()))
+            co_return reader.error();
         if (reader && reader->messages().size() == 1)
-            pack(packer, letter, reader->messages().front(), step.id);
+            pack(packer, letter, reader->messages().front(), step.id, *edited);
         else
             json.value(letter["id"].integer());
     }

@@ -6,6 +6,7 @@
 #include "model/origin.h"
 #include "model/text.h"
 #include "ops/storedmessage.h"
+#include "store/segmentcipher.h"
 
 namespace laneway {
 namespace {
@@ -54,7 +55,12 @@ QCoro::Task<Result<HeadMessage>> readHead(TenantAccess access, CursorName cursor
     }
     SegmentWriter copy;
     copy.add(message->view(), hash);
-    HeadMessage head{facts.endObject().take(), std::string(copy.finish().front()->readableBody())};
+    SegmentPtr letter = copy.finish().front();
+    const bool isFlagged = row["is_flagged"].boolean();
+    if (const Result<> done = isFlagged ? encrypt(letter, cursor.queue) : Done{}; !done)
+        co_return done.error();
+    HeadMessage head{facts.endObject().take(),
+                     isFlagged ? letter->body : std::string(letter->readableBody())};
     co_return head;
 }
 

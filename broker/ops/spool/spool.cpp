@@ -4,6 +4,7 @@
 #include "model/json.h"
 #include "model/jsonwriter.h"
 #include "ops/spool/replay.h"
+#include "store/segmentcipher.h"
 
 #include <QLoggingCategory>
 
@@ -190,10 +191,14 @@ QCoro::Task<Result<>> Spool::report()
     }
     const std::string json = m_status.toJson();
     const Result<Rows> rows = co_await m_context.engine.messagePool().query(
-        "SELECT laneway.report_spool($1, $2::jsonb) AS is_maintenance", m_context.engine.brokerId(),
-        json);
+        R"(SELECT laneway.report_spool($1, $2::jsonb) AS is_maintenance,
+                  ARRAY(SELECT tenant || name FROM laneway.queues WHERE is_encrypted AND $3) AS flagged)",
+        m_context.engine.brokerId(), json, !KeyRing::installed()->canEncrypt());
     if (!rows)
         co_return rows.error();
+    m_flagged.clear();
+    for (const Field queue : (*rows)[0]["flagged"].elements())
+        m_flagged.emplace(queue.text());
     m_status.isMaintenance = (*rows)[0]["is_maintenance"].boolean();
     // With the database back, a write that failed is past.
     if (m_isOpen && m_records == 0 && !m_status.isMaintenance) {
@@ -309,6 +314,13 @@ QCoro::Task<Result<>> Spool::storeOne(SpoolRecord record)
         m_status.isMaintenance ? "pushes are in maintenance" : "the database is away";
     if (!m_isOpen)
         co_return Error::unavailable(why + ", and " + m_status.error.value_or("the spool is off"));
+    // The database cannot be asked for the queue's flag, so with a key everything is encrypted.
+    PartitionPush &push = record.push;
+    if (KeyRing::installed()->canEncrypt()
+        || m_flagged.contains(record.tenant.toString() + push.queue)) {
+        if (const Result<> done = encrypt(push.segments, push.delayed, push.queue); !done)
+            co_return done.error();
+    }
     Write write{record.encode()};
     const auto size = std::ssize(write.bytes);
     m_isFull = m_status.bytes + size > m_status.capBytes;
@@ -398,10 +410,7 @@ QCoro::Task<Result<>> Spool::drainBatch()
         co_return batch.error();
     }
     SpoolReplay replay(m_context.engine, *batch, [&](const SpoolFiles::Placed &placed) {
-        return onDisk(
-            [this, id = batch->fileId, position = placed.position, bytes = placed.record.encode()] {
-                return m_files->setAside(id, position, bytes);
-            });
+        return onDisk([this, &placed] { return m_files->setAside(placed); });
     });
     while (!replay.isDone()) {
         if (m_context.background.isStopping() || m_status.isMaintenance)

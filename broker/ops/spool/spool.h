@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <set>
 #include <unordered_map>
 
 namespace laneway {
@@ -103,6 +104,8 @@ private:
     std::unordered_map<std::uint64_t, std::int64_t> m_lanes;
     std::int64_t m_records = 0;
     std::vector<Write *> m_writes;
+    /// For a broker with no key: each queue that is flagged for encryption, after its tenant.
+    std::set<std::string> m_flagged;
     bool m_hasTriedToOpen = false;
     bool m_isOpen = false;
     bool m_isFlushing = false;

@@ -135,6 +135,8 @@ Result<> SpoolFiles::recover(const QString &name, const std::function<void(const
     for (std::int64_t at = headerBytes; at < file.size;) {
         const std::string_view rest = bytes.substr(std::size_t(at));
         SpoolEntry entry = SpoolEntry::read(rest);
+        if (entry.kind == SpoolEntry::Kind::Locked)
+            return failure(file.path, entry.obstacle.c_str());
         if (entry.kind == SpoolEntry::Kind::Record) {
             found({at, std::int64_t(entry.size), std::move(entry.record)});
         } else if (entry.kind == SpoolEntry::Kind::Damaged) {
@@ -202,6 +204,8 @@ Result<SpoolFiles::Batch> SpoolFiles::read()
            && (batch.records.empty() || batch.end - start < batchBytes)) {
         const std::string_view rest = mapping.bytes.substr(std::size_t(batch.end));
         SpoolEntry entry = SpoolEntry::read(rest);
+        if (entry.kind == SpoolEntry::Kind::Locked)
+            return failure(file.path, entry.obstacle.c_str());
         if (entry.kind == SpoolEntry::Kind::Record) {
             batch.records.push_back({batch.end, std::int64_t(entry.size), std::move(entry.record)});
         } else if (entry.kind == SpoolEntry::Kind::Damaged) {
@@ -225,6 +229,15 @@ bool SpoolFiles::pass(const Batch &batch)
     m_files.pop_front();
     m_passed = 0;
     return isDeleted;
+}
+
+Result<> SpoolFiles::setAside(const Placed &placed)
+{
+    const File &file = m_files.front();
+    const Mapping mapping(file.path, placed.position + placed.size);
+    if (mapping.bytes.empty())
+        return failure(file.path, "it cannot be read");
+    return setAside(file.id, placed.position, mapping.bytes.substr(std::size_t(placed.position)));
 }
 
 Result<> SpoolFiles::setAside(const Uuid &fileId, std::int64_t position, std::string_view bytes)

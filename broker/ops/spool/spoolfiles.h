@@ -41,8 +41,8 @@ public:
     /// Moves on to the end of a batch whose records are all settled. True if its file was deleted.
     bool pass(const Batch &batch);
 
-    /// Copies a record that cannot be replayed to the folder `failed`.
-    Result<> setAside(const Uuid &fileId, std::int64_t position, std::string_view bytes);
+    /// Copies a record of the oldest file that cannot be replayed to the folder `failed`.
+    Result<> setAside(const Placed &placed);
     [[nodiscard]] QFileInfoList listSetAside() const;
 
     [[nodiscard]] bool isEmpty() const { return m_files.empty(); }
@@ -58,6 +58,7 @@ private:
     Result<> lock(const QString &root);
     Result<> recover(const QString &name, const std::function<void(const Placed &)> &found);
     Result<> beginFile();
+    Result<> setAside(const Uuid &fileId, std::int64_t position, std::string_view bytes);
 
     QDir m_folder;
     QFile m_lock;

@@ -1,5 +1,7 @@
 #include "ops/spool/spoolrecord.h"
 
+#include "store/keyring.h"
+
 #include <QDataStream>
 #include <QIODevice>
 #include <QtEndian>
@@ -45,9 +47,11 @@ Timestamp readTime(QDataStream &stream)
 }
 
 /// Encodes the body's messages again, which gives back all that a Segment knows of them.
-bool addMessages(SegmentWriter &writer, std::string_view body, Uuid &lastId)
+bool addMessages(SegmentWriter &writer, std::string_view body, Uuid &lastId, std::string &obstacle)
 {
     const Result<SegmentReader> reader = SegmentReader::open(body);
+    if (!reader && isMissingKey(reader.error()))
+        obstacle = reader.error().message;
     if (!reader || reader->messages().empty())
         return false;
     for (const Message &message : reader->messages())
@@ -56,7 +60,7 @@ bool addMessages(SegmentWriter &writer, std::string_view body, Uuid &lastId)
     return true;
 }
 
-std::optional<SpoolRecord> decode(std::string_view content)
+std::optional<SpoolRecord> decode(std::string_view content, std::string &obstacle)
 {
     QDataStream stream(QByteArray::fromRawData(content.data(), qsizetype(content.size())));
     const std::optional<Uuid> tenant = Uuid::parse(readBytes(stream));
@@ -67,14 +71,14 @@ std::optional<SpoolRecord> decode(std::string_view content)
     SegmentWriter writer;
     Uuid id;
     for (auto count = readNumber<quint32>(stream); count > 0; --count) {
-        if (!addMessages(writer, readBytes(stream), id))
+        if (!addMessages(writer, readBytes(stream), id, obstacle))
             return std::nullopt;
     }
     record.push.segments = writer.finish();
     for (auto count = readNumber<quint32>(stream); count > 0; --count) {
         const Timestamp due = readTime(stream);
         SegmentWriter alone;
-        if (!addMessages(alone, readBytes(stream), id))
+        if (!addMessages(alone, readBytes(stream), id, obstacle))
             return std::nullopt;
         record.push.delayed.push_back(
             {.segment = alone.finish().front(), .id = id, .deliverAt = due});
@@ -153,8 +157,11 @@ std::string SpoolRecord::encode() const
 SpoolEntry SpoolEntry::read(std::string_view rest)
 {
     if (const std::optional<std::string_view> content = checkedContent(rest)) {
-        std::optional<SpoolRecord> record = decode(*content);
+        std::string obstacle;
+        std::optional<SpoolRecord> record = decode(*content, obstacle);
         const std::size_t size = frameBytes + content->size();
+        if (!obstacle.empty())
+            return {Kind::Locked, size, {}, std::move(obstacle)};
         return record ? SpoolEntry{Kind::Record, size, std::move(*record)}
                       : SpoolEntry{Kind::Damaged, size};
     }

@@ -33,11 +33,15 @@ struct SpoolEntry {
         Torn,
         /// Bytes that are no record, up to the next record or the file's end.
         Damaged,
+        /// A record that is encrypted with a key which this broker lacks.
+        Locked,
     };
 
     Kind kind = Kind::Torn;
     std::size_t size = 0;
     SpoolRecord record;
+    /// Which key a locked one needs, as a sentence.
+    std::string obstacle;
 
     /// `rest` is the file from that place to its end, and is not empty.
     static SpoolEntry read(std::string_view rest);

@@ -74,9 +74,10 @@ Panel {
             tone: "warning"
         }
         Notice {
-            visible: !!root.letter?.damaged
+            visible: !!(root.letter?.damaged || root.letter?.unreadable)
             tone: "critical"
-            text: qsTr("Its stored copy cannot be read.")
+            text: root.letter?.unreadable ? qsTr("It cannot be shown: %1.").arg(root.letter.unreadable)
+                                          : qsTr("Its stored copy cannot be read.")
         }
         Divider {
             Layout.topMargin: 4

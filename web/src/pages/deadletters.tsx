@@ -4,7 +4,7 @@ import { RunningOperations } from '../actions/receipt';
 import { type RowSource, useList } from '../api/list';
 import { liveMs, slowMs } from '../api/poll';
 import type { Cause, DeadLetterRow } from '../api/types';
-import { Ago, Choices, Name, Status } from '../controls/basics';
+import { Ago, Choices, Name, Notice, Status } from '../controls/basics';
 import { type Sorting, sortingOf } from '../controls/columns';
 import { ExportMenu } from '../controls/export';
 import { Filters, NameFilter, SearchFilter, TimeFilter } from '../controls/filters';
@@ -150,6 +150,7 @@ export function DeadLettersPage() {
   const { latest, items } = causes.state;
   const picked = items.find((row) => row.cause === cause);
   const size = cause ? (letters.state.latest?.total ?? picked?.count) : latest?.deadLetters;
+  const notice = letters.state.latest?.notice;
   const [isReading, setReading] = useState(false);
   const verb = bin ? 'Restore' : 'Redrive';
   return (
@@ -196,6 +197,7 @@ export function DeadLettersPage() {
         {(from || to) && <TimeFilter name="to" label="To" />}
         <SearchFilter name="q" label="Search errors and payloads" />
       </Filters>
+      {notice && <Notice tone="info">{notice}</Notice>}
       {items.length > 0 && <Causes rows={causes} isHeld={isReading} />}
       <RunningOperations actions={['redrive', 'discard', 'restore']} />
       <Letters

@@ -43,6 +43,7 @@ function Details({ letter }: { letter: DeadLetter }) {
     <>
       <section>
         <p class="critical error-text">{letter.error ?? 'The consumer gave no error.'}</p>
+        {letter.unreadable && <p class="critical">It cannot be shown: {letter.unreadable}.</p>}
         {letter.strip && <Strip strip={letter.strip} mark={offset} />}
         {laterProcessed > 0 && (
           <p class="warning">
