@@ -105,3 +105,17 @@ BEGIN
     END IF;
     RETURN p;
 END $$;
+
+-- Keeps the aimed queue and group from being deleted until the transaction ends, for an action that
+-- goes on to find them by name. Returns the queue.
+CREATE OR REPLACE FUNCTION laneway.hold_aimed(o laneway.operations)
+RETURNS laneway.queues LANGUAGE plpgsql AS $$
+DECLARE
+    q laneway.queues;
+BEGIN
+    PERFORM FROM laneway.queues WHERE id = (o.plan ->> 'queueId')::bigint FOR KEY SHARE;
+    q := laneway.aimed_queue(o);
+    PERFORM FROM laneway.groups WHERE id = (o.plan ->> 'groupId')::bigint FOR KEY SHARE;
+    PERFORM laneway.aimed_group(o);
+    RETURN q;
+END $$;

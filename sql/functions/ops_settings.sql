@@ -1,18 +1,5 @@
 -- The actions that create, configure and delete queues and groups.
 
--- The queue that a preview was made for; not a later one of the same name.
-CREATE OR REPLACE FUNCTION laneway.previewed_queue(o laneway.operations)
-RETURNS laneway.queues LANGUAGE plpgsql AS $$
-DECLARE
-    q laneway.queues;
-BEGIN
-    SELECT * INTO q FROM laneway.queues WHERE id = (o.plan ->> 'queueId')::bigint FOR KEY SHARE;
-    IF NOT FOUND THEN
-        PERFORM laneway.refuse_stale('The queue was deleted');
-    END IF;
-    RETURN q;
-END $$;
-
 -- An effect for each option or label that would change, and a warning for each that would not work.
 CREATE OR REPLACE FUNCTION laneway.describe_options(INOUT o laneway.operations, p_before jsonb)
 LANGUAGE plpgsql AS $$
@@ -111,7 +98,7 @@ END $$;
 CREATE OR REPLACE FUNCTION laneway.apply_configure_queue(INOUT o laneway.operations)
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM laneway.configure_queue(o.tenant, (laneway.previewed_queue(o)).name,
+    PERFORM laneway.configure_queue(o.tenant, (laneway.hold_aimed(o)).name,
                                     o.plan ->> 'namespace', o.plan ->> 'task', o.plan -> 'defaults',
                                     o.plan -> 'changes');
 END $$;
@@ -158,41 +145,18 @@ END $$;
 CREATE OR REPLACE FUNCTION laneway.apply_delete_queue(INOUT o laneway.operations)
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM laneway.delete_queue(o.tenant, (laneway.previewed_queue(o)).name);
-END $$;
-
--- Finds the request's group, and notes it in the preview.
-CREATE OR REPLACE FUNCTION laneway.aim_at_group(INOUT o laneway.operations, OUT g laneway.groups)
-LANGUAGE plpgsql AS $$
-DECLARE
-    q CONSTANT laneway.queues := laneway.named_queue(o.tenant, o.request ->> 'queue');
-BEGIN
-    g := laneway.named_group(q, o.request ->> 'group');
-    o.plan := o.plan || jsonb_build_object('queueId', q.id, 'groupId', g.id);
-    o.queue := q.name;
-    o.group_name := g.name;
-    o.place := laneway.place('/group', 'queue', q.name, 'group', g.name);
-END $$;
-
-CREATE OR REPLACE FUNCTION laneway.check_previewed_group(o laneway.operations)
-RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM laneway.previewed_queue(o);
-    PERFORM FROM laneway.groups WHERE id = (o.plan ->> 'groupId')::bigint FOR KEY SHARE;
-    IF NOT FOUND THEN
-        PERFORM laneway.refuse_stale('The group was deleted');
-    END IF;
+    PERFORM laneway.delete_queue(o.tenant, (laneway.hold_aimed(o)).name);
 END $$;
 
 CREATE OR REPLACE FUNCTION laneway.preview_delete_group(INOUT o laneway.operations)
 LANGUAGE plpgsql AS $$
 DECLARE
-    c_aim CONSTANT record := laneway.aim_at_group(o);
-    g CONSTANT laneway.groups := c_aim.g;
+    c_aimed CONSTANT laneway.operations := laneway.aim(o);
+    g CONSTANT laneway.groups := laneway.aimed_group(c_aimed);
     v_lag bigint;
     v_leases bigint;
 BEGIN
-    o := c_aim.o;
+    o := c_aimed;
     SELECT count(*), coalesce(sum(k.lag), 0), count(k.leased_until) INTO o.total, v_lag, v_leases
     FROM laneway.partitions p, laneway.group_place(g, p) k WHERE p.queue_id = g.queue_id;
     o.confirm := laneway.group_title(g.name);
@@ -214,20 +178,20 @@ END $$;
 CREATE OR REPLACE FUNCTION laneway.apply_delete_group(INOUT o laneway.operations)
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM laneway.check_previewed_group(o);
+    PERFORM laneway.hold_aimed(o);
     PERFORM laneway.delete_group(o.tenant, o.group_name, o.queue, false);
 END $$;
 
 CREATE OR REPLACE FUNCTION laneway.preview_limit_workers(INOUT o laneway.operations)
 LANGUAGE plpgsql AS $$
 DECLARE
-    c_aim CONSTANT record := laneway.aim_at_group(o);
-    g CONSTANT laneway.groups := c_aim.g;
+    c_aimed CONSTANT laneway.operations := laneway.aim(o);
+    g CONSTANT laneway.groups := laneway.aimed_group(c_aimed);
     c_limit CONSTANT int := o.request ->> 'maxLeases';
     c_live CONSTANT bigint := (SELECT count(DISTINCT lease_id) FROM laneway.cursors
                                WHERE group_id = g.id AND lease_expires_at > now());
 BEGIN
-    o := c_aim.o;
+    o := c_aimed;
     o.title := 'Limit the workers of ' || laneway.group_title(g.name);
     o.summary := format('Lets %s on %s hold %s at once.', laneway.group_title(g.name), o.queue,
                         coalesce('at most ' || laneway.count_text(c_limit, 'lease'),
@@ -245,7 +209,7 @@ END $$;
 CREATE OR REPLACE FUNCTION laneway.apply_limit_workers(INOUT o laneway.operations)
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM laneway.check_previewed_group(o);
+    PERFORM laneway.hold_aimed(o);
     PERFORM laneway.change_group(o.tenant, o.group_name, o.queue, '{maxLeases}', NULL, NULL, NULL,
                                  (o.request ->> 'maxLeases')::int, NULL, NULL, NULL, false);
 END $$;
@@ -253,13 +217,13 @@ END $$;
 CREATE OR REPLACE FUNCTION laneway.preview_filter_group(INOUT o laneway.operations)
 LANGUAGE plpgsql AS $$
 DECLARE
-    c_aim CONSTANT record := laneway.aim_at_group(o);
-    g CONSTANT laneway.groups := c_aim.g;
+    c_aimed CONSTANT laneway.operations := laneway.aim(o);
+    g CONSTANT laneway.groups := laneway.aimed_group(c_aimed);
     c_conditions CONSTANT text := nullif(concat_ws(' and ',
         'partitions like ' || (o.plan ->> 'pattern'), 'headers ' || (o.plan ->> 'headers')), '');
     v_matching bigint;
 BEGIN
-    o := c_aim.o;
+    o := c_aimed;
     SELECT count(*), count(*) FILTER (WHERE name LIKE coalesce(o.plan ->> 'like', '%'))
     INTO o.total, v_matching FROM laneway.partitions WHERE queue_id = g.queue_id;
     o.title := 'Filter ' || laneway.group_title(g.name);
@@ -279,7 +243,7 @@ END $$;
 CREATE OR REPLACE FUNCTION laneway.apply_filter_group(INOUT o laneway.operations)
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM laneway.check_previewed_group(o);
+    PERFORM laneway.hold_aimed(o);
     PERFORM laneway.change_group(o.tenant, o.group_name, o.queue, '{filter}', NULL, NULL, NULL, NULL,
                                  o.plan ->> 'headers', o.plan ->> 'pattern', o.plan ->> 'like', false);
 END $$;
