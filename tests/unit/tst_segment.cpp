@@ -212,7 +212,7 @@ private slots:
         const std::string throughId = plainVersion1().substr(0, 2 + Uuid::size);
         table({
             {"a later version", "\x02" + plainVersion1().substr(1), later},
-            {"a later codec", "\x01\x02" + plainVersion1().substr(2), later},
+            {"a later codec", "\x01\x03" + plainVersion1().substr(2), later},
             {"a length past the end", throughId + fromHex("00 ffffffff7f 31"), damaged},
             {"an endless length", throughId + fromHex("00 8080808080808080808000"), damaged},
             {"bytes after the last frame", plainVersion1() + "x", damaged},
@@ -241,7 +241,8 @@ private slots:
                 std::string body = intact;
                 body[bit / 8] = char(body[bit / 8] ^ (1 << bit % 8));
                 const QByteArray fault = faultOf(body);
-                QVERIFY2(fault.isEmpty() || fault.startsWith("a stored segment"),
+                QVERIFY2(fault.isEmpty() || fault.startsWith("a stored segment")
+                             || fault.contains("encrypted with the key"),
                          fault.constData());
             }
         }

@@ -42,6 +42,7 @@ constexpr auto rules = std::to_array<RouteRule>({
     {"POST", "/streams/v1/state/*", Write, Shape::Plain, "streams"},
 
     {"GET", "/api/v1/ops/me", AnyScope},
+    {"GET", "/api/v1/ops/keys", Operator},
     {"GET", "/api/v1/ops/*", Read},
     {"POST", "/api/v1/ops/previews", Read, Shape::Preview},
     {"POST", "/api/v1/ops/operations", Admin, Shape::Operation},
