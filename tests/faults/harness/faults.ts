@@ -69,7 +69,7 @@ function judge(history: Event[]): boolean {
     for (const { text } of found.slice(0, 5)) console.log(`  ${text}`);
   }
   const faults = ofType(history, 'fault').filter(({ kind }) => kind !== 'none');
-  console.log(`${faults.length} faults injected, ${anomalies.length} anomalies`);
+  console.log(`Faults injected: ${faults.length}. Anomalies: ${anomalies.length}.`);
   return anomalies.length === 0;
 }
 
