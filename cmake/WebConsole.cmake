@@ -16,7 +16,7 @@ add_custom_target(web_packages DEPENDS "${LANEWAY_WEB_PACKAGES}")
 
 # laneway_embed_console(<target>): bundles the console into the target's resources, under /console.
 function(laneway_embed_console target)
-    set(texts index.html console.js console.css logo.svg licences.txt)
+    set(texts index.html gateway.html console.js console.css logo.svg licences.txt)
     list(TRANSFORM texts APPEND .gz OUTPUT_VARIABLE compressed)
     set(fonts inter-latin-wght-normal.woff2 jetbrains-mono-latin-400-normal.woff2)
 

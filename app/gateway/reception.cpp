@@ -87,7 +87,7 @@ std::optional<Reply> Reception::answerPublic(const Request &request) const
         return Reply::json(json.endObject().take());
     }
     if (is("/") || is("/console"))
-        return m_options.serveConsole(request, "index.html");
+        return m_options.serveConsole(request, "gateway.html");
     if (is("/console/"))
         return Reply{.status = 308, .contentType = {}, .headers = {{"Location", "../console"}}};
     if (is("/assets/:name"))

@@ -81,5 +81,6 @@ export async function bundle() {
   const page = read('src/index.html')
     .replace(/(?<=assets\/)[\w.]+/g, (name) => versioned(name, files.get(name)))
     .replace('</svg>', () => `${iconSymbols()}</svg>`);
+  files.set('gateway.html', page.replace('<html ', '<html data-gateway '));
   return files.set('index.html', page);
 }

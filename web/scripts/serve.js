@@ -1,5 +1,6 @@
 // Usage: node serve.js [BROKER_URL [PORT]]
 // For work on the console: serves the sources, bundled anew at each reload, in front of a broker.
+// In front of a gateway, open /console.
 
 import { createServer, request as forward } from 'node:http';
 import { basename, extname } from 'node:path';
@@ -27,10 +28,11 @@ function proxy(request, response) {
 
 createServer(async (request, response) => {
   const [path] = request.url.split('?');
-  if (path !== '/' && !path.startsWith('/assets/')) return proxy(request, response);
+  const page = { '/': 'index.html', '/console': 'gateway.html' }[path];
+  if (!page && !path.startsWith('/assets/')) return proxy(request, response);
   try {
-    if (path === '/') files = await bundle();
-    const name = basename(path) || 'index.html';
+    if (page) files = await bundle();
+    const name = page ?? basename(path);
     const headers = { 'Content-Type': types[extname(name)] ?? types['.txt'] };
     response.writeHead(files.has(name) ? 200 : 404, headers).end(files.get(name));
   } catch (error) {

@@ -3,6 +3,7 @@ import { type FunctionComponent, render } from 'preact';
 import { useEffect, useErrorBoundary } from 'preact/hooks';
 import { ActionPanel } from './actions/actionpanel';
 import { opening } from './actions/open';
+import { isAtGateway } from './api/gateway';
 import { useLive } from './api/live';
 import { slowMs } from './api/poll';
 import { me, refusal, summary } from './api/session';
@@ -10,6 +11,7 @@ import { Button } from './controls/basics';
 import { Empty } from './controls/states';
 import { place } from './model/place';
 import { useStore } from './model/store';
+import { AccountPage } from './pages/account';
 import { ActivityPage } from './pages/activity';
 import { CellPage } from './pages/cell';
 import { DeadLettersPage } from './pages/deadletters';
@@ -24,6 +26,7 @@ import { QueuesPage } from './pages/queues';
 import { ReferencePage } from './pages/reference';
 import { SearchPage } from './pages/search';
 import { StatePage } from './pages/state';
+import { AtGateway } from './shell/gateway';
 import { Page } from './shell/page';
 import { isPaletteOpen, Palette } from './shell/palette';
 import { Sidebar } from './shell/sidebar';
@@ -46,6 +49,7 @@ const pages = new Map<string, FunctionComponent>([
   ['/search', SearchPage],
   ['/api', ReferencePage],
 ]);
+if (isAtGateway) pages.set('/account', AccountPage);
 
 function NoSuchPage() {
   return (
@@ -105,6 +109,13 @@ function Console() {
 
 function App() {
   const why = useStore(refusal);
+  if (isAtGateway) {
+    return (
+      <AtGateway>
+        <Console />
+      </AtGateway>
+    );
+  }
   return why ? <SignIn why={why} /> : <Console />;
 }
 

@@ -15,6 +15,11 @@ export interface Popped {
   data: unknown;
 }
 
+export const brokerProgram =
+  process.env.LANEWAY_TEST_BROKER ??
+  process.env.LANEWAY_BUILT_BROKER ??
+  join(repository, 'build/bin/lanewayd');
+
 function withQuery(path: string, query: Values = {}): string {
   return `${path}?${new URLSearchParams(query as Record<string, string>)}`;
 }
@@ -30,11 +35,9 @@ export class Broker {
   constructor(private readonly settings: Record<string, string> = {}) {}
 
   async start(): Promise<void> {
-    const { LANEWAY_TEST_BROKER, LANEWAY_BUILT_BROKER, PATH, ASAN_OPTIONS } = process.env;
-    const command =
-      LANEWAY_TEST_BROKER ?? LANEWAY_BUILT_BROKER ?? join(repository, 'build/bin/lanewayd');
+    const { PATH, ASAN_OPTIONS } = process.env;
     const port = this.url ? new URL(this.url).port : '0';
-    this.#program = new Program(command, ['--port', port, '--data-dir', this.#data], {
+    this.#program = new Program(brokerProgram, ['--port', port, '--data-dir', this.#data], {
       env: { PATH, ASAN_OPTIONS, ...this.settings },
     });
     this.url = `${await this.#program.printed(/https?:\/\/127\.0\.0\.1:\d+/)}/`;

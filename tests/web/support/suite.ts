@@ -12,7 +12,7 @@ type Test = (
 ) => void;
 
 /** Starts the broker and a browser. With LANEWAY_TEST_SOURCES the page comes from web/src. */
-export async function startConsole(broker: Broker) {
+export async function startConsole(broker: Pick<Broker, 'url' | 'start' | 'stop'>) {
   const [browser] = await Promise.all([launch(), broker.start()]);
   let server: Program | undefined;
   if (process.env.LANEWAY_TEST_SOURCES) {

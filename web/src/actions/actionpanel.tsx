@@ -2,6 +2,7 @@
 
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { type ApiError, apiUrl, post } from '../api/client';
+import { commandHeaders } from '../api/gateway';
 import { me, noteWrite } from '../api/session';
 import type { Operation, Preview, PreviewRequest } from '../api/types';
 import { Button, classes, Notice } from '../controls/basics';
@@ -58,9 +59,9 @@ function commands(request: PreviewRequest, confirm?: string | null, reason?: str
   const hasToken = !!me.value?.authentication;
   const applying = { previewId: 'ID', confirm: confirm ?? undefined, reason: reason || undefined };
   return [
-    curl(apiUrl('ops/previews'), request, hasToken),
+    curl(apiUrl('ops/previews'), request, hasToken, commandHeaders()),
     '# Then, with the id of that preview:',
-    curl(apiUrl('ops/operations'), applying, hasToken),
+    curl(apiUrl('ops/operations'), applying, hasToken, commandHeaders()),
   ].join('\n');
 }
 

@@ -1,6 +1,7 @@
 import { queryText } from '../model/place';
 import { noteBrokerDate } from './clock';
-import { isReachable, refusal, token } from './session';
+import { clusterHeader, isAtGateway, signInAtGateway } from './gateway';
+import { isReachable, quietUntil, refusal, token } from './session';
 import type { Answer, Problem, Query, ReadPath } from './types';
 
 const patienceMs = 30_000;
@@ -37,6 +38,8 @@ export async function send<T>(
   take: (response: Response) => Promise<T>,
 ): Promise<T> {
   const sentToken = token.value;
+  // A gateway answers its own routes even while the cluster's brokers do not.
+  const isForBroker = !path.startsWith('../');
   const limit = new AbortController();
   init.signal?.addEventListener('abort', () => limit.abort(), { once: true });
   const timer = init.body instanceof Blob ? 0 : setTimeout(() => limit.abort(), patienceMs);
@@ -46,11 +49,11 @@ export async function send<T>(
       ...init,
       cache: 'no-store',
       signal: limit.signal,
-      headers: sentToken ? { Authorization: `Bearer ${sentToken}` } : {},
+      headers: sentToken ? { Authorization: `Bearer ${sentToken}` } : clusterHeader(),
     }).finally(() => clearTimeout(timer));
     noteBrokerDate(response.headers.get('Date'));
     if (response.ok) {
-      isReachable.set(true);
+      if (isForBroker) isReachable.set(true);
       return await take(response);
     }
   } catch {
@@ -61,13 +64,20 @@ export async function send<T>(
   const problem: Partial<Problem> = await response.json().catch(() => ({}));
   if (!problem.error && response.status >= 502) throw noAnswer(init.signal);
   problem.error ??= `The request failed with status ${response.status}.`;
-  isReachable.set(true);
-  if (response.status === 401 && sentToken === token.value) refusal.set(problem.error);
+  if (isForBroker) isReachable.set(response.status !== 502 && response.status !== 504);
+  if (response.status === 429)
+    quietUntil.set(Date.now() + 1000 * (Number(response.headers.get('Retry-After')) || 1));
+  if (response.status === 401 && isAtGateway) signInAtGateway();
+  else if (response.status === 401 && sentToken === token.value) refusal.set(problem.error);
   throw new ApiError(response.status, problem);
 }
 
 export function getJson<T>(path: string, signal?: AbortSignal): Promise<T> {
   return send(path, { signal }, (response) => response.json());
+}
+
+export function request<T>(method: string, path: string, body?: object): Promise<T> {
+  return send(path, { method, body: JSON.stringify(body) }, (response) => response.json());
 }
 
 export function opsPath<P extends ReadPath>(path: P, query?: Query<P>): string {

@@ -1,5 +1,5 @@
 import { Store } from '../model/store';
-import { writes } from './session';
+import { quietUntil, writes } from './session';
 
 export const liveMs = 2000;
 export const slowMs = 10_000;
@@ -36,7 +36,8 @@ export function poll(step: (signal: AbortSignal, afterWrite: boolean) => Promise
     const waitMs = await step(flight.signal, afterWrite);
     flight = undefined;
     if (isDue) void run();
-    else if (waitMs > 0 && !isOver) timer = setTimeout(fallDue, waitMs);
+    else if (waitMs > 0 && !isOver)
+      timer = setTimeout(fallDue, Math.max(waitMs, quietUntil.value - Date.now()));
   }
 
   function fallDue(): void {

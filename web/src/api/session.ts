@@ -16,6 +16,8 @@ export const me = new Store<Me | undefined>(undefined);
 export const summary = new Store<Summary | undefined>(undefined);
 /** False from a request that got no answer until the next that does. */
 export const isReachable = new Store(true);
+/** The time before which, after a 429, no view polls again. */
+export const quietUntil = new Store(0);
 /** Counts this console's writes, so that every view can read again after one. */
 export const writes = new Store(0);
 

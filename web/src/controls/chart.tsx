@@ -5,7 +5,7 @@ import { slowMs } from '../api/poll';
 import type { History } from '../api/types';
 import { amount, bytes, duration, number, rate, tick } from '../model/format';
 import { amend, useParameters } from '../model/place';
-import { mean, peak, smoothed, thinned } from '../model/series';
+import { mean, peak, type Series, smoothed, thinned } from '../model/series';
 import { useStore } from '../model/store';
 import { wallTime, type Zone } from '../model/time';
 import { isDark, zone } from '../shell/preferences';
@@ -24,14 +24,14 @@ const ranges: [string, string][] = [
 const usualRange = '15m';
 
 interface Line {
-  series: keyof History['series'];
+  series: string;
   label: string;
   /** A colour of the theme. */
   colour: string;
   isDashed?: boolean;
 }
 
-interface Subject {
+export interface Subject {
   title: string;
   lines: Line[];
   value: (value: number | null | undefined) => string;
@@ -39,7 +39,11 @@ interface Subject {
   merge: (values: number[]) => number;
 }
 
-function single(title: string, series: Line['series'], rest: Partial<Subject> = {}): Subject {
+function single(
+  title: string,
+  series: keyof History['series'],
+  rest: Partial<Subject> = {},
+): Subject {
   const colour = series === 'deadLetters' ? 'critical' : 'accent';
   return {
     title,
@@ -116,7 +120,13 @@ function options(subject: Subject, shownZone: Zone, width: number): uPlot.Option
   };
 }
 
-function Chart({ subject, history }: { subject: Subject; history: Live<History> }) {
+interface Steps {
+  times: number[];
+  stepSeconds: number;
+  series: Record<string, Series | undefined>;
+}
+
+export function Chart({ subject, history }: { subject: Subject; history: Live<Steps> }) {
   const box = useRef<HTMLDivElement>(null);
   const [plot, setPlot] = useState<uPlot>();
   const [pointed, setPointed] = useState<number | null>();

@@ -13,22 +13,27 @@ function save(file: Blob, name: string): void {
   setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
 }
 
-/** Saves all that a filter matches. A plain link could not carry the token, so it is fetched. */
+/** Saves the reply of a path. A plain link would carry no token and no cluster, so it is fetched. */
+export async function download(path: string, name: string): Promise<void> {
+  try {
+    const file = await send(path, {}, (response) => response.blob());
+    save(file, name);
+    toast(`Exported ${bytes(file.size)}`);
+  } catch (error) {
+    toast(`The export failed. ${(error as ApiError).message}`);
+  }
+}
+
+/** Saves all that a filter matches. */
 export function ExportMenu(props: { what: 'messages' | 'deadLetters'; filter: Parameters }) {
   const { what, filter } = props;
   const [isBusy, setBusy] = useState(false);
 
-  async function download(format: string): Promise<void> {
+  async function saveAs(format: string): Promise<void> {
     setBusy(true);
-    try {
-      const path = `ops/export${queryText({ what, format, ...filter })}`;
-      const file = await send(path, {}, (response) => response.blob());
-      const name = [filter.queue, what === 'messages' ? 'messages' : 'dead-letters'];
-      save(file, `${name.filter(Boolean).join('-')}.${format}`);
-      toast(`Exported ${bytes(file.size)}`);
-    } catch (error) {
-      toast(`The export failed. ${(error as ApiError).message}`);
-    }
+    const path = `ops/export${queryText({ what, format, ...filter })}`;
+    const name = [filter.queue, what === 'messages' ? 'messages' : 'dead-letters'];
+    await download(path, `${name.filter(Boolean).join('-')}.${format}`);
     setBusy(false);
   }
 
@@ -37,8 +42,8 @@ export function ExportMenu(props: { what: 'messages' | 'deadLetters'; filter: Pa
       label={isBusy ? 'Exporting…' : 'Export'}
       icon="download"
       items={[
-        { label: 'As NDJSON', run: () => download('ndjson') },
-        { label: 'As CSV', run: () => download('csv') },
+        { label: 'As NDJSON', run: () => saveAs('ndjson') },
+        { label: 'As CSV', run: () => saveAs('csv') },
       ]}
     />
   );

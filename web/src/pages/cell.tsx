@@ -1,6 +1,7 @@
 import { ActionButton } from '../actions/open';
 import { keyFrom, rowsOf } from '../api/list';
 import { useLive } from '../api/live';
+import { me } from '../api/session';
 import type { Cell, Spool, Tone } from '../api/types';
 import { Ago, Card, type Fact, Facts, Headline, Name, Status, Tile } from '../controls/basics';
 import { Charts } from '../controls/chart';
@@ -19,6 +20,7 @@ import {
   words,
 } from '../model/format';
 import { link } from '../model/place';
+import { useStore } from '../model/store';
 import { Page } from '../shell/page';
 
 const spoolTones: Record<Spool['state'], Tone> = {
@@ -231,6 +233,8 @@ function Switches({ switches }: Cell) {
 export function CellPage() {
   const live = useLive('cell');
   const database = live.data?.database;
+  // A tenant sees its own storage, and nothing that it shares with others.
+  const seesCell = useStore(me)?.seesCell;
   return (
     <Page
       crumbs={[['Cell']]}
@@ -248,15 +252,19 @@ export function CellPage() {
       <Loaded live={live}>
         {(cell) => (
           <>
-            <Figures {...cell} />
+            {seesCell && <Figures {...cell} />}
             <VacuumHolders {...cell} />
             <Storage {...cell} />
             <Charts show={['bytes']} />
-            <Brokers {...cell} />
-            <div class="masonry">
-              <Database {...cell} />
-              <Switches {...cell} />
-            </div>
+            {seesCell && (
+              <>
+                <Brokers {...cell} />
+                <div class="masonry">
+                  <Database {...cell} />
+                  <Switches {...cell} />
+                </div>
+              </>
+            )}
           </>
         )}
       </Loaded>

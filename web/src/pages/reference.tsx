@@ -1,10 +1,10 @@
 // The API reference, drawn from the broker's own OpenAPI document.
 
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { apiUrl } from '../api/client';
 import { usePath } from '../api/live';
 import { me } from '../api/session';
-import { CardHead, Icon } from '../controls/basics';
+import { Button, CardHead, Icon } from '../controls/basics';
+import { download } from '../controls/export';
 import { Filters, SearchFilter } from '../controls/filters';
 import { Command } from '../controls/payload';
 import { Empty, Loaded } from '../controls/states';
@@ -182,10 +182,9 @@ export function ReferencePage() {
         </span>
       }
       actions={
-        <a class="button" href={apiUrl('openapi.yaml')} download="openapi.yaml">
-          <Icon name="download" />
+        <Button icon="download" onClick={() => download('openapi.yaml', 'openapi.yaml')}>
           OpenAPI file
-        </a>
+        </Button>
       }
     >
       <Filters>

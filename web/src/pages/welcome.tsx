@@ -1,5 +1,6 @@
 import { ActionButton } from '../actions/open';
 import { apiUrl } from '../api/client';
+import { commandHeaders } from '../api/gateway';
 import { me } from '../api/session';
 import { Icon } from '../controls/basics';
 import { Command } from '../controls/payload';
@@ -16,7 +17,7 @@ export function Welcome() {
       <Icon name="logo" />
       <h2>No queues yet</h2>
       <p class="muted">Push a message, and its queue and partition are made for you.</p>
-      <Command text={curl(apiUrl('push'), { items: [item] }, hasToken)} />
+      <Command text={curl(apiUrl('push'), { items: [item] }, hasToken, commandHeaders())} />
       <div class="buttons">
         <DemoButton starts />
         <ActionButton request={{ action: 'push' }} />

@@ -7,6 +7,7 @@ import { Ago, Icon, IconButton, Notice, type Parent } from '../controls/basics';
 import { count, duration } from '../model/format';
 import { useStore } from '../model/store';
 import { copy } from './clipboard';
+import { BlockNotice } from './gateway';
 import { isPaletteOpen } from './palette';
 import { zone } from './preferences';
 import { isSidebarOpen } from './sidebar';
@@ -118,6 +119,7 @@ export function Page({ crumbs, title, aside, lead, actions, panel, children }: P
         <TopBar crumbs={crumbs} />
         <div class="page" id="content" tabIndex={-1}>
           <Outage />
+          <BlockNotice />
           <header class="page-head">
             <h1 title={title ?? name}>
               {title ?? name} {aside && <span>{aside}</span>}

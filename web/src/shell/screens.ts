@@ -1,3 +1,4 @@
+import { isAtGateway } from '../api/gateway';
 import type { Summary, Tone } from '../api/types';
 
 export interface Screen {
@@ -50,5 +51,6 @@ export const screens: Screen[] = [
     badge: (summary) => [summary.runningOperations, 'info'],
   },
   { page: '/cell', label: 'Cell', icon: 'cell' },
+  ...(isAtGateway ? [{ page: '/account', label: 'Account', icon: 'account' }] : []),
   { page: '/api', label: 'API', icon: 'api' },
 ];

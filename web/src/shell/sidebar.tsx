@@ -1,9 +1,11 @@
+import { isAtGateway } from '../api/gateway';
 import { me, summary, token } from '../api/session';
 import { Button, classes, Icon } from '../controls/basics';
 import { compact, words } from '../model/format';
 import { place } from '../model/place';
 import { Store, useStore } from '../model/store';
 import { DemoButton } from './demobutton';
+import { ClusterCard, SignOutOfGateway } from './gateway';
 import { theme } from './preferences';
 import { type Screen, screens } from './screens';
 
@@ -21,21 +23,27 @@ function Badge({ screen }: { screen: Screen }) {
   return <span class={`badge ${tone ?? 'muted'}`}>{compact(figure)}</span>;
 }
 
+function CellCard() {
+  const caller = useStore(me);
+  const access = caller?.canWrite ? (caller.subject ?? 'read and write') : 'read only';
+  return (
+    <a class="cell-card" href="#/cell" title={location.host}>
+      <Icon name="logo" />
+      <b>{location.host}</b>
+      <span class="muted">{caller ? access : 'Laneway'}</span>
+    </a>
+  );
+}
+
 export function Sidebar() {
   const { page } = useStore(place);
-  const caller = useStore(me);
   const chosenTheme = useStore(theme);
   const isOpen = useStore(isSidebarOpen);
-  const access = caller?.canWrite ? (caller.subject ?? 'read and write') : 'read only';
   return (
     <>
       {isOpen && <button type="button" class="scrim" aria-label="Close" onClick={close} />}
       <nav class={classes('sidebar', isOpen && 'is-open')} aria-label="Screens">
-        <a class="cell-card" href="#/cell" title={location.host}>
-          <Icon name="logo" />
-          <b>{location.host}</b>
-          <span class="muted">{caller ? access : 'Laneway'}</span>
-        </a>
+        {isAtGateway ? <ClusterCard /> : <CellCard />}
         {screens.map((screen) => (
           <a
             key={screen.page}
@@ -53,6 +61,7 @@ export function Sidebar() {
           <Button look="quiet" icon="theme" onClick={() => theme.set(nextTheme[chosenTheme])}>
             {words(chosenTheme)} theme
           </Button>
+          {isAtGateway && <SignOutOfGateway />}
           {token.value && (
             <Button
               look="quiet"
