@@ -1,6 +1,7 @@
 #include "gateway/admission.h"
 
 #include "gateway/log.h"
+#include "http/bufferbudget.h"
 
 namespace laneway::gateway {
 namespace {
@@ -38,6 +39,7 @@ Admission::Admission(const GatewayOptions &options, Ledgers &ledgers,
 
 Admission::~Admission()
 {
+    m_ledger->cell->heldBytes -= m_heldBytes;
     if (!m_promise && !m_isParked)
         return;
     const std::lock_guard lock(m_ledger->mutex);
@@ -45,7 +47,7 @@ Admission::~Admission()
         m_promise->endedAt = now();
     if (m_isParked) {
         --m_ledger->parkedPops;
-        --*m_ledger->parkedInCell;
+        --m_ledger->cell->parkedPops;
     }
 }
 
@@ -135,11 +137,23 @@ std::optional<Reply> Admission::park()
     const std::lock_guard lock(m_ledger->mutex);
     m_isParked = true;
     const int inCluster = ++m_ledger->parkedPops;
-    const int inCell = ++*m_ledger->parkedInCell;
+    const int inCell = ++m_ledger->cell->parkedPops;
     if (inCluster <= m_cluster->plan.parkedPops.value_or(inCluster)
         && inCell <= m_options.parkedPopsPerCell)
         return std::nullopt;
     return refuse(rateLimited("too many parked consumers", 5s));
+}
+
+std::optional<Reply> Admission::holdBody(std::size_t bytes)
+{
+    // An eighth of the server's budget, so that it takes many stalled cells to hold up the rest.
+    const std::size_t share = m_options.http.bufferBudgetBytes / 8;
+    if (bytes <= BufferBudget::smallBytes)
+        return std::nullopt;
+    m_heldBytes = bytes;
+    if (m_ledger->cell->heldBytes.fetch_add(bytes) < share)
+        return std::nullopt;
+    return rateLimited("too many large requests are waiting for this cluster's cell", 1s);
 }
 
 bool Admission::noteOperation(const Uuid &id)

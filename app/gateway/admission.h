@@ -20,6 +20,8 @@ public:
     /// With no messages, it only asks that the bucket is not overdrawn.
     std::optional<Reply> takeMessages(std::int64_t count);
     std::optional<Reply> park();
+    /// Bodies share the server's memory, which a cell that has stalled must not fill.
+    std::optional<Reply> holdBody(std::size_t bytes);
 
     /// For messages that have been delivered or stored already.
     void chargeMessages(std::int64_t count);
@@ -34,6 +36,7 @@ private:
     std::shared_ptr<const Cluster> m_cluster;
     std::shared_ptr<Ledger> m_ledger;
     std::shared_ptr<Holdings::Promise> m_promise;
+    std::size_t m_heldBytes = 0;
     bool m_isParked = false;
 };
 

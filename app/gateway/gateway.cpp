@@ -52,6 +52,8 @@ struct Gateway::Private {
         HttpOptions http = options.http;
         // Any name may be a cluster's, and a page that points its own here has no credential.
         http.allowedHosts.emplace_back("*");
+        // A handler here only waits for a broker, and its body is counted already.
+        http.workBudgetBytes = std::numeric_limits<std::size_t>::max() / 16;
         http.screen = [this](Request request) {
             return parts->reception.screen(std::move(request));
         };

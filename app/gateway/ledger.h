@@ -8,6 +8,13 @@
 
 namespace laneway::gateway {
 
+/// What this gateway holds for all the clusters of one cell.
+struct CellLoad {
+    std::atomic<int> parkedPops = 0;
+    /// Of large request bodies.
+    std::atomic<std::size_t> heldBytes = 0;
+};
+
 /// What this gateway has let one cluster use lately. Its mutex guards all of it.
 struct Ledger {
     std::mutex mutex;
@@ -19,8 +26,7 @@ struct Ledger {
     TokenBucket consoleRequests;
     TokenBucket messages;
     int parkedPops = 0;
-    /// Shared by the clusters of its cell.
-    std::shared_ptr<std::atomic<int>> parkedInCell;
+    CellLoad *cell = nullptr;
     Holdings holdings;
     /// The latest whose messages were counted, as a repeated request gets the same answer.
     std::deque<Uuid> countedOperations;
@@ -39,10 +45,7 @@ public:
         std::shared_ptr<Ledger> &ledger = m_ledgers[cluster.id];
         if (!ledger) {
             ledger = std::make_shared<Ledger>();
-            auto &parked = m_parkedByCell[cluster.cell.slug];
-            if (!parked)
-                parked = std::make_shared<std::atomic<int>>();
-            ledger->parkedInCell = parked;
+            ledger->cell = &m_cells[cluster.cell.slug];
         }
         return ledger;
     }
@@ -65,7 +68,7 @@ public:
 private:
     std::mutex m_mutex;
     std::map<Uuid, std::shared_ptr<Ledger>> m_ledgers;
-    std::map<std::string, std::shared_ptr<std::atomic<int>>> m_parkedByCell;
+    std::map<std::string, CellLoad> m_cells;
 };
 
 } // namespace laneway::gateway

@@ -7,7 +7,9 @@ namespace laneway::gateway {
 
 /// docs/configuration.md describes each of these.
 struct GatewayOptions {
-    HttpOptions http{.port = 6711, .maxBodyBytes = std::size_t(16) << 20};
+    HttpOptions http{.port = 6711,
+                     .maxBodyBytes = std::size_t(16) << 20,
+                     .bufferBudgetBytes = std::size_t(512) << 20};
     std::string defaultCluster;
     bool enforcesPlans = true;
     bool allowsOperators = false;

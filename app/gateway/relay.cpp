@@ -170,6 +170,8 @@ QCoro::Task<Reply> Relay::pass(const Request &request, const Caller &caller)
     // The request rate comes before the body is read, so that a flood costs its neighbours little.
     Admission admission(m_options, m_ledgers, caller.cluster);
     refused = admission.takeRequest(caller.isUser && rule->pattern.starts_with("/api/v1/ops/"));
+    if (!refused)
+        refused = admission.holdBody(request.body.size());
     if (refused)
         co_return std::move(*refused);
     const Demand demand = demandOf(*rule, request);

@@ -5,7 +5,7 @@ import signal
 from cases import CaseOfGateway, push_many
 from deployment import eventually
 from stubbroker import Exchange
-from tenant import Tenant, get, push
+from tenant import Tenant, get, post, push
 
 
 class Failover(CaseOfGateway):
@@ -56,6 +56,15 @@ class Failover(CaseOfGateway):
         self.assertFalse(stub.hung_up.is_set())
         hasty = shop.through(self.gateway("--upstream-timeout-ms=300"))
         self.assert_refused(self.until_status(hasty, push("q", 1), 504), 504, "upstream_timeout")
+
+    def test_a_stalled_cell_gets_only_a_share_of_the_memory(self):
+        shop, stub = self.stubbed_cluster(Exchange.wait_for_hang_up)
+        large = post("ack", b" " * (16 << 20))
+        for _ in range(4):
+            self.in_background(shop, large)
+        eventually(lambda: len(stub.seen) == 4)
+        self.assert_refused(shop.send(large), 429, "rate_limited", "large requests")
+        self.site.add_cluster().do(push("q", "x" * (1 << 20)))
 
     def test_a_broker_without_tenancy_or_with_another_secret_gets_nothing(self):
         for cell in (self.site.add_cell([self.site.keeper.url]),

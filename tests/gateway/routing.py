@@ -143,11 +143,11 @@ class Routing(CaseOfGateway):
 
     def test_an_export_passes_whole_and_is_metered(self):
         shop = self.site.add_cluster()
-        shop.do(post("push", {"items": [{"queue": "q", "payload": [n, "x" * 1000]} for n in range(3000)]}))
+        shop.do(post("push", {"items": [{"queue": "q", "payload": [n, "x" * 100]} for n in range(10_001)]}))
         export = shop.send(get("ops/export", queue="q"))
         self.assertEqual(export.headers["Transfer-Encoding"], "chunked")
         self.assertIn("q-messages.ndjson", export.headers["Content-Disposition"])
-        self.assertEqual([json.loads(line)["payload"][0] for line in export.text.splitlines()], list(range(3000)))
+        self.assertEqual([json.loads(line)["payload"][0] for line in export.text.splitlines()], list(range(10_001)))
         eventually(lambda: self.usage(shop).get("read") == [1, 0, 0, len(export.text)])
         shop.do(get("/health"))
 
