@@ -1,6 +1,7 @@
 #include "server/bindings.h"
 
 #include "auth/secretfile.h"
+#include "server/databaseaddress.h"
 #include "server/logging.h"
 
 #include <QUrl>
@@ -76,6 +77,17 @@ Binding address(QHostAddress &field)
             [&field](const std::string &text) -> Result<> {
                 if (!field.setAddress(text == "localhost" ? "127.0.0.1" : text.c_str()))
                     return Error::invalid("an IP address, such as 127.0.0.1 or 0.0.0.0");
+                return Done{};
+            }};
+}
+
+Binding rootCertificate(std::string &path)
+{
+    return {"FILE", "", [&path](const std::string &text) -> Result<> {
+                const Result<std::string> file = rootCertificateFile(text);
+                if (!file)
+                    return file.error();
+                path = *file;
                 return Done{};
             }};
 }

@@ -52,6 +52,8 @@ Binding text(std::string &field, const char *placeholder, const char *defaultVal
 Binding textFile(std::string &field, Check check = nullptr);
 Binding word(std::string &field, Check check = nullptr);
 Binding address(QHostAddress &field);
+/// A file of certificate authorities, or their PEM text.
+Binding rootCertificate(std::string &path);
 Binding logLevel(std::string &rules);
 
 } // namespace laneway::bindings

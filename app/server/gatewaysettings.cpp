@@ -122,6 +122,8 @@ std::vector<Setting> gatewaySettingsTable(GatewaySettings &settings)
          boolean(pg.useTls, ""), "Require TLS to the database; false turns it off"},
         {"--pg-ssl-reject-unauthorized", both("PG_SSL_REJECT_UNAUTHORIZED", "PXDB_SSL_REJECT_UNAUTHORIZED"),
          boolean(pg.verifyCertificate, "true"), "Verify the database's certificate"},
+        {"--pg-ssl-root-cert", own("PG_SSL_ROOT_CERT"),
+         rootCertificate(pg.rootCertificate), "Verify it against these authorities: a file or PEM text", true},
         {"--db-pool-size", own("DB_POOL_SIZE"),
          number(database.poolSize, 1, 1000), "Most connections for queries"},
         {"--apply-schema", own("APPLY_SCHEMA"),
@@ -161,6 +163,8 @@ Result<GatewaySettings> readGatewaySettings(const std::vector<std::string> &argu
         return Error::invalid("TLS needs both --tls-cert-file and --tls-key-file");
     if (const Result<> checked = checkAccountOptions(settings.accounts); !checked)
         return checked.error();
+    if (const Result<> sound = checkDatabaseTls(settings.address); !sound)
+        return sound.error();
     settings.database.parameters = connectionParameters(settings.address, given);
     addNotices(settings, table, given);
     settings.dataDirectory =

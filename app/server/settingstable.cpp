@@ -116,17 +116,6 @@ Binding originList(std::vector<std::string> &field)
             }};
 }
 
-Binding rootCertificate(std::string &path)
-{
-    return {"FILE", "", [&path](const std::string &text) -> Result<> {
-                const Result<std::string> file = rootCertificateFile(text);
-                if (!file)
-                    return file.error();
-                path = *file;
-                return Done{};
-            }};
-}
-
 Binding requestMemory(HttpOptions &http)
 {
     return {"N", std::to_string((http.bufferBudgetBytes + http.workBudgetBytes) / mebibyte),

@@ -7,6 +7,7 @@ from deployment import Deployment
 from failures import *
 from plans import *
 from routing import *
+from users import *
 from walk import *
 
 if __name__ == "__main__":
