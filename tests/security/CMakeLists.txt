@@ -8,4 +8,4 @@ add_test(NAME security.memory
 
 get_property(names DIRECTORY PROPERTY TESTS)
 set_tests_properties(${names} PROPERTIES TIMEOUT 300
-    ENVIRONMENT "LANEWAY_TEST_BROKER=$<TARGET_FILE:lanewayd>;LANEWAY_TEST_CLI=$<TARGET_FILE:lanectl>")
+    ENVIRONMENT "LANEWAY_TEST_BROKER=$<TARGET_FILE:lanewayd>;LANEWAY_TEST_LANECTL=$<TARGET_FILE:lanectl>")

@@ -1,5 +1,5 @@
 """Real parts for these tests: brokers, a certificate authority and tokens. LANEWAY_TEST_BROKER and
-LANEWAY_TEST_CLI name the programs."""
+LANEWAY_TEST_LANECTL name the programs."""
 
 import atexit
 import base64
@@ -17,7 +17,7 @@ from pathlib import Path
 PATIENCE_S = 60
 BUILT = Path(__file__).parents[2] / "build/bin"
 BROKER = os.environ.get("LANEWAY_TEST_BROKER", BUILT / "lanewayd")
-CLI = os.environ.get("LANEWAY_TEST_CLI", BUILT / "lanectl")
+CLI = os.environ.get("LANEWAY_TEST_LANECTL", BUILT / "lanectl")
 NEUTRAL = {k: v for k, v in os.environ.items() if re.fullmatch("PATH|LD_.*|.*SAN_.*", k)}
 
 

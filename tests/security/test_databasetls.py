@@ -10,7 +10,7 @@ import ssl
 import threading
 import unittest
 
-from parts import Authority, Broker
+from parts import Authority, Broker, eventually, run
 from postgres import PASSWORD, postgres
 
 
@@ -99,6 +99,25 @@ class DatabaseTlsTest(unittest.TestCase):
                 self.assertEqual(broker.process.poll(), 1, broker.log)
                 self.assertRegex(broker.log, "the database cannot be trusted: .*" + cause)
                 self.assertNotIn(PASSWORD, broker.log)
+
+    def test_a_writer_that_sent_a_huge_message_is_replaced_and_nothing_is_lost(self):
+        def backends(statement):
+            listed = run("psql", "-XAtc", "SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid() "
+                         f"AND query LIKE '%{statement}%'", self.url())
+            return set(listed.stdout.split())
+
+        huge = base64.b64encode(random.Random(1).randbytes(22 << 20)).decode()
+        with Broker(DATABASE_URL=self.url(), PG_SSL_ROOT_CERT=self.authority.file,
+                    LANEWAY_SEGMENT_CACHE_MB="0", LANEWAY_WRITERS="1") as broker:
+            broker.push("huge", ["before"])
+            self.assertEqual(broker.pop("huge"), ["before"])
+            writer = backends("laneway.commit(")
+            self.assertTrue(writer)
+            broker.push("huge", [huge])
+            broker.push("huge", ["after"])
+            self.assertTrue(broker.pop("huge") == [huge])
+            self.assertEqual(broker.pop("huge"), ["after"])
+            eventually(lambda: not writer & backends(""))
 
     def test_an_answer_that_ends_in_a_full_record_arrives(self):
         noise = random.Random(1)
