@@ -3,6 +3,7 @@
 #include "http/admission.h"
 #include "http/descriptor.h"
 #include "http/target.h"
+#include "model/jsonwriter.h"
 
 #include <QLoggingCategory>
 #include <QPointer>
@@ -32,6 +33,15 @@ struct Parked : std::suspend_always {
 
     void await_suspend(std::coroutine_handle<> coroutine) const { slot = coroutine; }
 };
+
+Reply replyTo(const Refusal &refusal)
+{
+    JsonWriter json;
+    json.beginObject().field("error", refusal.message);
+    if (refusal.status == 413)
+        json.field("code", "payload_too_large");
+    return Reply::json(json.endObject().take(), refusal.status);
+}
 
 Reply internalError(const char *what)
 {
@@ -158,7 +168,7 @@ bool ClientConnection::readStep()
         dispatch();
         break;
     case Framer::Status::Refused:
-        refuse(Reply::failure(m_framer.refusal().status, m_framer.refusal().message));
+        refuse(replyTo(m_framer.refusal()));
         break;
     }
     return true;

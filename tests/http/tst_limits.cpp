@@ -59,6 +59,7 @@ private Q_SLOTS:
         const RawReply reply = client.exchange(request);
         QCOMPARE(reply.status, 413);
         QVERIFY(reply.body.contains("limit of 1000 bytes"));
+        QVERIFY(reply.body.contains(R"("code":"payload_too_large")"));
         QVERIFY(client.seesClose());
         QCOMPARE(server.calls(), 0);
     }
