@@ -110,7 +110,7 @@ private slots:
             QVERIFY(ui->until([&] {
                 return session.property("whyNot").toString().contains("has the role " + role);
             }));
-            QVERIFY(ui->sees("cellCard > Connected") && !session.canWrite());
+            QVERIFY(ui->sees("cellCard > Read-only") && !session.canWrite());
         }
         ui->console().cells().visit({brokerUrl()}, token());
         QVERIFY(ui->until([&] { return session.canWrite(); }));
