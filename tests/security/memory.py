@@ -104,12 +104,16 @@ def main():
     parser.add_argument("--body-mb", type=int, default=60)
     parser.add_argument("--seconds", type=float, default=10, help="how long each crowd stays")
     parser.add_argument("--cap-mb", type=int, default=512, help="for the broker, without its database; 0 for none")
+    parser.add_argument("--encrypted", action="store_true", help="flag the queues for encryption")
     options = parser.parse_args()
     size = options.body_mb * 1_000_000
 
     with Broker() as broker:
         if options.cap_mb:
             threading.Thread(target=enforce_cap, args=(broker.process, options.cap_mb), daemon=True).start()
+        for queue in ("backlog", "whole", "parts", "tiny") if options.encrypted else ():
+            flagged = {"queue": queue, "options": {"encryptionEnabled": True}}
+            assert broker.call("POST", "/api/v1/configure", flagged).status == 200
         assert broker.call("POST", "/api/v1/push", push_body("backlog", 200, 100_000)).status == 201
 
         def pops(name):
