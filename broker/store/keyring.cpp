@@ -22,9 +22,9 @@ constexpr std::string_view missingKeyDetails = R"({"code":"missing_encryption_ke
 
 using Digest = std::array<unsigned char, 32>;
 
-const unsigned char *unsignedBytes(const char *bytes)
+const unsigned char *unsignedBytes(std::string_view bytes)
 {
-    return reinterpret_cast<const unsigned char *>(bytes);
+    return reinterpret_cast<const unsigned char *>(bytes.data());
 }
 
 unsigned char *unsignedBytes(char *bytes)
@@ -40,7 +40,7 @@ std::string hexOf(const void *bytes, std::size_t size)
 std::optional<Digest> derive(const Digest &key, std::string_view input)
 {
     Digest derived{};
-    if (HMAC(EVP_sha256(), key.data(), int(key.size()), unsignedBytes(input.data()), input.size(),
+    if (HMAC(EVP_sha256(), key.data(), int(key.size()), unsignedBytes(input), input.size(),
              derived.data(), nullptr)
         == nullptr)
         return std::nullopt;
@@ -67,10 +67,9 @@ bool runCipher(Direction direction, const Digest &key, std::string_view header,
         EVP_CIPHER_CTX_get0_cipher(context) == nullptr ? EVP_aes_256_gcm() : nullptr;
     int size = 0;
     return EVP_CipherInit_ex(context, cipher, nullptr, ownKey->data(), nonce.data(), direction) == 1
-           && EVP_CipherUpdate(context, nullptr, &size, unsignedBytes(header.data()),
-                               int(header.size()))
+           && EVP_CipherUpdate(context, nullptr, &size, unsignedBytes(header), int(header.size()))
                   == 1
-           && EVP_CipherUpdate(context, unsignedBytes(output), &size, unsignedBytes(input.data()),
+           && EVP_CipherUpdate(context, unsignedBytes(output), &size, unsignedBytes(input),
                                int(input.size()))
                   == 1
            && (direction == Encrypt
