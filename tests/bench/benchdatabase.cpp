@@ -57,6 +57,7 @@ Result<> BenchDatabase::start(const QString &keptDirectory)
     if (!cell)
         return cell.error();
     m_cell = std::move(*cell);
+    m_cellDirectory = directory;
 
     const Result<Rows> settings = SqlConnection(connectionString()).run(readSettings);
     if (!settings)
@@ -65,6 +66,12 @@ Result<> BenchDatabase::start(const QString &keptDirectory)
     if (settings->text(0, 0) != "t")
         return Error::internal("commits are not durable in PostgreSQL " + m_settings);
     return Done{};
+}
+
+Result<> BenchDatabase::restart()
+{
+    m_cell.reset();
+    return start(QString(m_cellDirectory));
 }
 
 Result<> BenchDatabase::reset() const

@@ -13,6 +13,9 @@ public:
     /// `keptDirectory` is used in place of the temporary one, and stays.
     Result<> start(const QString &keptDirectory = {});
 
+    /// Stops it and starts it again, which empties its buffers but not the system's file cache.
+    Result<> restart();
+
     /// Drops what earlier runs stored and writes their dirty pages, so that no run pays for
     /// another.
     Result<> reset() const;
@@ -25,6 +28,7 @@ public:
 
 private:
     test::ScratchDirectory m_directory;
+    QString m_cellDirectory;
     std::unique_ptr<LocalCell> m_cell;
     std::string m_settings;
 };

@@ -7,6 +7,8 @@
 #include "cli/table.h"
 #include "gatewaytarget.h"
 #include "opsbench.h"
+#include "peers/peers.h"
+#include "scale/scalebench.h"
 #include "summary.h"
 #include "tabletarget.h"
 #include "timerbench.h"
@@ -51,10 +53,12 @@ private:
     Result<> addBrokers();
     void addGateway();
     void addTables();
-    Result<> planHeats();
+    void addPeers();
+    void planHeats();
     Result<> runHeat(std::size_t index, int round);
     Result<> runTimers();
     Result<> runOperations();
+    Result<> runScale();
 
     const ComparisonOptions &m_options;
     BenchDatabase m_database;
@@ -76,8 +80,8 @@ Result<> Comparison::run()
         return added;
     addGateway();
     addTables();
-    if (Result<> planned = planHeats(); !planned)
-        return planned;
+    addPeers();
+    planHeats();
 
     // Interleaving spreads the machine's moods over all targets, and alternating the direction
     // keeps any from always following the same one.
@@ -97,7 +101,25 @@ Result<> Comparison::run()
     }
     if (Result<> ran = runTimers(); !ran)
         return ran;
-    return runOperations();
+    if (Result<> ran = runOperations(); !ran)
+        return ran;
+    return runScale();
+}
+
+Result<> Comparison::runScale()
+{
+    for (const ScaleShape &shape : scaleShapes()) {
+        if (std::ranges::count(m_options.shapes, shape.name) == 0)
+            continue;
+        for (const auto &[name, broker] : m_brokers) {
+            const std::string label = std::string(shape.name) + " on " + name;
+            const Result<std::string> report = measureScale(shape, m_database, broker, m_options);
+            if (!report)
+                return Error::internal(label + ": " + report.error().message);
+            std::cout << '\n' << label << "\n\n" << *report << std::flush;
+        }
+    }
+    return Done{};
 }
 
 Result<> Comparison::runOperations()
@@ -184,18 +206,27 @@ void Comparison::addTables()
                                     listens ? "paced" : ""});
         }
     };
-    add(std::string(baselineName), false);
+    add(baselineName, false);
     add("table-listen", true);
 }
 
-Result<> Comparison::planHeats()
+void Comparison::addPeers()
+{
+    for (const auto &[name, make] :
+         {std::pair("redis", &makeRedisTarget), std::pair("rabbitmq", &makeRabbitTarget),
+          std::pair("nats", &makeNatsTarget)}) {
+        if (isSelected(m_options, name))
+            m_contenders.push_back({name, name, make});
+    }
+}
+
+void Comparison::planHeats()
 {
     for (const std::string &name : m_options.shapes) {
-        if (name == timersShape || name == operationsShape)
-            continue;
+        // The other shapes are not compared between targets.
         const Result<Shape> shape = standardShape(name);
         if (!shape)
-            return shape.error();
+            continue;
         for (const Contender &contender : m_contenders) {
             if (!contender.onlyShape.empty() && contender.onlyShape != name
                 && m_options.targets.empty())
@@ -204,7 +235,6 @@ Result<> Comparison::planHeats()
             m_results.series.push_back({name, contender.name, contender.kind == "laneway"});
         }
     }
-    return Done{};
 }
 
 Result<> Comparison::runHeat(std::size_t index, int round)

@@ -20,6 +20,9 @@ struct ComparisonOptions {
     /// Empty for what suits each shape.
     std::optional<int> tablePollMs;
 
+    /// What part of their full size and time the scale shapes have.
+    double size = 1;
+
     // These are for the operations shape.
     CellSize cellSize;
     /// Where the large cell is kept. Empty for a temporary one.

@@ -1,7 +1,6 @@
 #include "lanewaydtarget.h"
 
 #include "cli/await.h"
-#include "cli/bench/brokertarget.h"
 
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -54,7 +53,7 @@ QCoro::Task<Result<double>> LanewaydTarget::measureIdleMegabytes()
 
 QCoro::Task<Result<>> LanewaydTarget::open(Shape shape)
 {
-    if (const Result<> started = start(); !started)
+    if (const Result<> started = m_broker ? Done{} : start(); !started)
         co_return started;
     co_return co_await m_broker->open(shape);
 }
@@ -62,7 +61,8 @@ QCoro::Task<Result<>> LanewaydTarget::open(Shape shape)
 void LanewaydTarget::reachThrough(const Endpoint &endpoint)
 {
     m_broker = std::make_unique<BrokerTarget>(
-        endpoint, ServerProcesses{int(m_process.processId()), m_options.databasePid});
+        endpoint, ServerProcesses{int(m_process.processId()), m_options.databasePid},
+        m_options.queue);
 }
 
 Result<> LanewaydTarget::start()

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "cli/bench/target.h"
-#include "client/endpoint.h"
+#include "cli/bench/brokertarget.h"
 
 #include <QProcess>
 
@@ -20,6 +19,7 @@ public:
         /// Each is NAME=VALUE. The broker inherits no other setting.
         std::vector<std::string> environment;
         QStringList arguments;
+        BenchQueue queue;
     };
 
     explicit LanewaydTarget(Options options) : m_options(std::move(options)) {}
@@ -43,7 +43,7 @@ public:
     [[nodiscard]] bool keepsOrder() const override { return true; }
     [[nodiscard]] ServerProcesses processes() const override { return m_broker->processes(); }
 
-    /// Blocks until the broker listens. open() calls it.
+    /// Blocks until the broker listens. open() calls it if nobody has.
     Result<> start();
     /// Where the broker listens, once it has started.
     [[nodiscard]] const Endpoint &endpoint() const { return m_endpoint; }

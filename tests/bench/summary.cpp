@@ -5,14 +5,43 @@
 #include "median.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace laneway::bench {
 namespace {
 
-/// The least multiple of the baseline's rate, by shape.
-const std::map<std::string, double> rateGoals{{"dense", 4}, {"sparse", 1}};
-/// The least share of the direct dense rate that a gateway must keep.
-constexpr double gatewayGoalPercent = 70;
+std::optional<double> rateOf(const Measurement &round)
+{
+    return round.rate();
+}
+
+template <int percent>
+std::optional<double> deliveryMs(const Measurement &round)
+{
+    return round.deliveryLatency.percentileMs(percent);
+}
+
+/// A bound on the ratio of one of Laneway's figures to one of a rival's.
+struct Goal {
+    const char *shape;
+    const char *rival;
+    const char *words;
+    double least = 0;
+    double most = std::numeric_limits<double>::infinity();
+    std::optional<double> (*ours)(const Measurement &) = rateOf;
+    std::optional<double> (*theirs)(const Measurement &) = rateOf;
+};
+
+constexpr Goal goals[] = {
+    {"dense", "table", "rate at least 8x table", 8},
+    {"dense", "redis", "rate at least 1.5x redis", 1.5},
+    {"dense", "rabbitmq", "rate above rabbitmq", 1},
+    {"dense", "nats", "rate above nats", 1},
+    {"sparse", "table", "rate at least 2.5x table", 2.5},
+    {"paced", "redis", "p50 within 3x redis", 0, 3, deliveryMs<50>, deliveryMs<50>},
+    {"paced", "table", "p99 under table's p50", 0, 1, deliveryMs<99>, deliveryMs<50>},
+};
+constexpr Goal gatewayGoal{"dense", "laneway", "rate at least 0.7x direct", 0.7};
 constexpr double idleGoalMegabytes = 40;
 
 /// The known values of a figure over the rounds, in ascending order.
@@ -37,13 +66,15 @@ std::optional<double> median(const Series &series, Figure figure)
     return bench::median(values);
 }
 
-std::optional<double> ratioTo(std::string_view target, const Results &results, const Series &series)
+/// Nothing if the goal is for another shape, or its rival did not run.
+std::optional<double> ratio(const Results &results, const Series &series, const Goal &goal)
 {
-    for (const Series &other : results.series) {
-        if (other.shape != series.shape || other.target != target)
+    for (const Series &rival : results.series) {
+        if (series.shape != goal.shape || rival.shape != goal.shape || rival.target != goal.rival)
             continue;
-        if (const double baseline = median(other, &Measurement::rate).value_or(0); baseline > 0)
-            return median(series, &Measurement::rate).value_or(0) / baseline;
+        const std::optional<double> ours = median(series, goal.ours);
+        if (const double theirs = median(rival, goal.theirs).value_or(0); ours && theirs > 0)
+            return *ours / theirs;
     }
     return std::nullopt;
 }
@@ -58,7 +89,7 @@ TableRow rowOf(const Results &results, const Series &series)
     const std::vector<double> rates = sorted(series, &Measurement::rate);
     TableRow row{series.shape, series.target, cell(median(series, &Measurement::rate)),
                  formatNumber(rates.front()) + ".." + formatNumber(rates.back()),
-                 cell(ratioTo(baselineName, results, series))};
+                 cell(ratio(results, series, {series.shape.c_str(), baselineName}))};
     for (const auto latency : {&Measurement::pushLatency, &Measurement::deliveryLatency}) {
         for (const double percent : {50, 99}) {
             row.push_back(cell(median(series, [&](const Measurement &round) {
@@ -78,23 +109,18 @@ std::vector<TableRow> goalRows(const Results &results)
 {
     const auto verdict = [](bool isMet) { return isMet ? "met" : "MISSED"; };
     std::vector<TableRow> rows;
-    for (const Series &series : results.series) {
-        const auto goal = rateGoals.find(series.shape);
-        const std::optional<double> ratio = ratioTo(baselineName, results, series);
-        if (!series.isLaneway || goal == rateGoals.end() || !ratio)
-            continue;
-        rows.push_back({series.shape + " rate at least " + formatNumber(goal->second) + "x table",
-                        series.target, formatNumber(*ratio, 2) + 'x',
-                        verdict(*ratio >= goal->second)});
-    }
-    for (const Series &series : results.series) {
-        const std::optional<double> ratio = ratioTo("laneway", results, series);
-        if (series.target == gatewayName && series.shape == "dense" && ratio) {
-            rows.push_back(
-                {"dense rate at least " + formatNumber(gatewayGoalPercent) + "% of direct",
-                 series.target, formatNumber(100 * *ratio) + '%',
-                 verdict(100 * *ratio >= gatewayGoalPercent)});
+    const auto judge = [&](const Series &series, const Goal &goal) {
+        if (const std::optional<double> times = ratio(results, series, goal)) {
+            rows.push_back({series.shape + ' ' + goal.words, series.target,
+                            formatNumber(*times, 2) + 'x',
+                            verdict(*times >= goal.least && *times <= goal.most)});
         }
+    };
+    for (const Series &series : results.series) {
+        for (const Goal &goal : series.isLaneway ? std::span(goals) : std::span<const Goal>())
+            judge(series, goal);
+        if (series.target == gatewayName)
+            judge(series, gatewayGoal);
     }
     for (const auto &[target, megabytes] : results.idleMegabytes) {
         rows.push_back({"idle memory under " + formatNumber(idleGoalMegabytes) + " MB", target,
@@ -115,11 +141,11 @@ std::string summarise(const Results &results)
     for (const Series &series : results.series)
         rows.push_back(rowOf(results, series));
 
-    std::vector<TableRow> goals = goalRows(results);
-    if (goals.empty())
+    std::vector<TableRow> verdicts = goalRows(results);
+    if (verdicts.empty())
         return formatTable(rows, 2);
-    goals.insert(goals.begin(), {"Goal", "Target", "Result"});
-    return formatTable(rows, 2) + '\n' + formatTable(goals, 2);
+    verdicts.insert(verdicts.begin(), {"Goal", "Target", "Result"});
+    return formatTable(rows, 2) + '\n' + formatTable(verdicts, 2);
 }
 
 } // namespace laneway::bench

@@ -6,8 +6,8 @@
 
 namespace laneway::bench {
 
-inline constexpr std::string_view baselineName = "table";
-inline constexpr std::string_view gatewayName = "gateway";
+inline constexpr const char *baselineName = "table";
+inline constexpr const char *gatewayName = "gateway";
 
 /// Every round of one target under one shape.
 struct Series {

@@ -44,6 +44,15 @@ private slots:
         QCOMPARE(m_broker.getJson("resources/queues")["queues"].size(), 0);
     }
 
+    void verifiesEachGroupApart()
+    {
+        Lanectl run("bench dense --groups 3 --warm-up 0 --seconds 0.3 --backlog 1000", {m_server});
+        QVERIFY2(run.finish() == 0, run.errors);
+        const Json report = Json::parse(run.output);
+        VERIFY_FIELDS(report["shape"], {"groups", 3});
+        VERIFY_FIELDS(report["verification"], {"passed", true});
+    }
+
 private:
     TestDatabase m_database;
     BrokerProcess m_broker;

@@ -10,8 +10,6 @@
 namespace laneway::bench {
 namespace {
 
-constexpr int dedupWindowSeconds = 60;
-
 /// The `error` of an API reply, or else the start of its body.
 std::string errorText(const std::string &body)
 {
@@ -22,18 +20,20 @@ std::string errorText(const std::string &body)
 
 } // namespace
 
-BrokerTarget::BrokerTarget(Endpoint endpoint, ServerProcesses processes)
-    : m_endpoint(std::move(endpoint)),
-      m_queue("bench." + QUuid::createUuid().toString(QUuid::Id128).left(12).toStdString()),
-      m_processes(processes)
+BrokerTarget::BrokerTarget(Endpoint endpoint, ServerProcesses processes, BenchQueue queue)
+    : m_endpoint(std::move(endpoint)), m_queue(std::move(queue)), m_processes(processes)
 {
+    if (m_queue.name.empty())
+        m_queue.name = "bench." + QUuid::createUuid().toString(QUuid::Id128).left(12).toStdString();
 }
 
 QCoro::Task<Result<>> BrokerTarget::open(Shape shape)
 {
     JsonWriter json;
-    json.beginObject().field("queue", m_queue).key("options").beginObject();
-    json.field("dedupWindowSeconds", dedupWindowSeconds).field("leaseTime", leaseSeconds);
+    json.beginObject().field("queue", m_queue.name).key("options").beginObject();
+    json.field("dedupWindowSeconds", m_queue.dedupWindowSeconds).field("leaseTime", leaseSeconds);
+    if (const int seconds = m_queue.completedRetentionSeconds; seconds > 0)
+        json.field("retentionEnabled", true).field("completedRetentionSeconds", seconds);
     const std::string body = json.endObject().endObject().take();
 
     HttpConnection connection(m_endpoint);
@@ -47,21 +47,25 @@ QCoro::Task<Result<>> BrokerTarget::open(Shape shape)
         m_processes.database = findDatabaseOf(*m_processes.broker);
 
     m_pushBatch = shape.pushBatch;
-    m_popTarget = "/api/v1/pop/queue/" + m_queue
-                  + "?consumerGroup=bench&subscriptionMode=all&wait=true&timeout="
-                  + std::to_string(popWait.count()) + "&batch=" + std::to_string(shape.popBatch)
-                  + "&partitions=" + std::to_string(shape.popPartitions);
+    const std::string pop =
+        "/api/v1/pop/queue/" + m_queue.name + "?subscriptionMode=all&wait=true&timeout="
+        + std::to_string(popWait.count()) + "&batch=" + std::to_string(shape.popBatch)
+        + "&partitions=" + std::to_string(shape.popPartitions);
     for (int producer = 0; producer < shape.producers; ++producer)
         m_producers.emplace_back(m_endpoint);
-    for (int consumer = 0; consumer < shape.consumers; ++consumer)
-        m_consumers.emplace_back(m_endpoint);
+    for (int number = 0; number < shape.consumers; ++number) {
+        Consumer &consumer = m_consumers.emplace_back(m_endpoint);
+        const int group = number % shape.groups;
+        consumer.group = group == 0 ? "bench" : "bench" + std::to_string(group + 1);
+        consumer.popTarget = pop + "&consumerGroup=" + consumer.group;
+    }
     co_return Done{};
 }
 
 QCoro::Task<Result<>> BrokerTarget::push(int producer, Stamp first)
 {
     // No part of this needs escaping, and JsonWriter would cost more than all the rest.
-    const std::string itemStart = R"({"queue":")" + m_queue + R"(","partition":"p)"
+    const std::string itemStart = R"({"queue":")" + m_queue.name + R"(","partition":"p)"
                                   + std::to_string(first.partition) + R"(","transactionId":")";
     m_pushBody = R"({"items":[)";
     Stamp stamp = first;
@@ -81,12 +85,12 @@ QCoro::Task<Result<>> BrokerTarget::push(int producer, Stamp first)
 QCoro::Task<Result<>> BrokerTarget::pop(int consumer, std::vector<Stamp> &stamps)
 {
     Consumer &state = m_consumers[std::size_t(consumer)];
-    Result<HttpReply> reply = co_await state.connection.send("GET", m_popTarget);
+    Result<HttpReply> reply = co_await state.connection.send("GET", state.popTarget);
     if (const Result<> popped = check("a pop", reply); !popped || reply->status == 204)
         co_return popped;
 
     const std::size_t countBefore = stamps.size();
-    state.ackBody = R"({"consumerGroup":"bench","acknowledgments":[)";
+    state.ackBody = R"({"consumerGroup":")" + state.group + R"(","acknowledgments":[)";
     const Result<> read = readPopReply(reply->body, stamps, state.ackBody);
     state.ackBody += "]}";
     state.ackCount = stamps.size() - countBefore;
@@ -109,10 +113,11 @@ QCoro::Task<Result<>> BrokerTarget::close()
     m_consumers.clear();
 
     HttpConnection connection(m_endpoint);
-    const std::string target = "/api/v1/resources/queues/" + m_queue;
+    const std::string target = "/api/v1/resources/queues/" + m_queue.name;
     const Result<HttpReply> reply = co_await connection.send("DELETE", target);
     if (const Result<> deleted = check("deleting it", reply); !deleted)
-        co_return Error::internal("the queue " + m_queue + " is left: " + deleted.error().message);
+        co_return Error::internal("the queue " + m_queue.name
+                                  + " is left: " + deleted.error().message);
     co_return Done{};
 }
 

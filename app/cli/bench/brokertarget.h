@@ -7,12 +7,21 @@
 
 namespace laneway::bench {
 
-/// Any broker that speaks the HTTP API, through a queue of a name that no other run has.
+/// The queue that a run makes, or goes on with.
+struct BenchQueue {
+    /// Empty for a name that no other run has. It must need no escaping.
+    std::string name;
+    int dedupWindowSeconds = 60;
+    /// Zero keeps every message.
+    int completedRetentionSeconds = 0;
+};
+
+/// Any broker that speaks the HTTP API.
 class BrokerTarget : public Target
 {
 public:
     /// Processes left out of `processes` are looked for if the broker is on this machine.
-    explicit BrokerTarget(Endpoint endpoint, ServerProcesses processes = {});
+    explicit BrokerTarget(Endpoint endpoint, ServerProcesses processes = {}, BenchQueue queue = {});
 
     QCoro::Task<Result<>> open(Shape shape) override;
     QCoro::Task<Result<>> push(int producer, Stamp first) override;
@@ -30,6 +39,8 @@ private:
         explicit Consumer(const Endpoint &endpoint) : connection(endpoint) {}
 
         HttpConnection connection;
+        std::string group;
+        std::string popTarget;
         std::string ackBody;
         std::size_t ackCount = 0;
     };
@@ -38,10 +49,9 @@ private:
     Result<> check(const char *action, const Result<HttpReply> &reply);
 
     const Endpoint m_endpoint;
-    const std::string m_queue;
+    BenchQueue m_queue;
     ServerProcesses m_processes;
     int m_pushBatch = 0;
-    std::string m_popTarget;
     std::string m_pushBody;
     std::deque<HttpConnection> m_producers;
     std::deque<Consumer> m_consumers;

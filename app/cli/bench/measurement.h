@@ -31,7 +31,7 @@ struct Measurement {
     /// Why the queue could not be removed afterwards. The figures stand all the same.
     std::optional<Error> closeError;
 
-    /// Messages delivered and acked a second.
+    /// Deliveries acked a second, over all groups.
     [[nodiscard]] double rate() const { return double(acked) / seconds; }
     [[nodiscard]] double pushRate() const { return double(pushed) / seconds; }
 };

@@ -50,6 +50,10 @@ Result<> validate(const Shape &shape)
                               + ") cannot exceed --partitions: a partition's order can be checked "
                                 "only if it has one producer");
     }
+    if (shape.groups > shape.consumers) {
+        return Error::invalid("--groups (" + std::to_string(shape.groups)
+                              + ") cannot exceed --consumers: each group needs one");
+    }
     if (shape.pushBatch > shape.backlog) {
         return Error::invalid("--backlog (" + std::to_string(shape.backlog)
                               + ") must have room for one --push-batch ("

@@ -3,6 +3,7 @@
 #include "model/result.h"
 
 #include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,8 @@ struct Shape {
     int popPartitions = 1;
     int backlog = 1;
     int rate = 0;
+    /// Consumers are dealt out among them in turn.
+    int groups = 1;
 
     [[nodiscard]] bool isPaced() const { return rate > 0; }
 };
@@ -32,7 +35,7 @@ struct ShapeNumber {
     const char *meaning;
 };
 
-inline constexpr std::array<ShapeNumber, 8> shapeNumbers{{
+inline constexpr std::array<ShapeNumber, 9> shapeNumbers{{
     {&Shape::partitions, "partitions", "partitions", 1, 10'000'000, "Partitions in the queue"},
     {&Shape::producers, "producers", "producers", 1, 10'000, "Connections that push"},
     {&Shape::consumers, "consumers", "consumers", 1, 10'000, "Connections that pop and ack"},
@@ -43,6 +46,7 @@ inline constexpr std::array<ShapeNumber, 8> shapeNumbers{{
     {&Shape::backlog, "backlog", "backlog", 1, 1'000'000'000,
      "Most messages pushed and not yet acked"},
     {&Shape::rate, "rate", "rate", 0, 100'000'000, "Messages to push a second; 0 for no limit"},
+    {&Shape::groups, "groups", "groups", 1, 100, "Groups that each consume every message"},
 }};
 
 struct Timing {
@@ -50,6 +54,8 @@ struct Timing {
     double seconds = 10;
     /// How long the final drain may go without a delivery before the rest count as lost.
     double drainTimeoutSeconds = 10;
+    /// Measuring ends early once this many are acked. Zero for no such end.
+    std::uint64_t messages = 0;
 };
 
 /// The shape named dense, sparse or paced.

@@ -65,7 +65,7 @@ public:
           m_shape(std::move(shape)),
           m_timing(timing),
           m_onProgress(std::move(onProgress)),
-          m_verifier(m_shape.partitions)
+          m_verifier(m_shape.partitions * m_shape.groups)
     {
     }
 
@@ -93,7 +93,19 @@ private:
     QCoro::Task<> drain();
 
     [[nodiscard]] bool isProducing() const { return m_phase < Phase::Draining; }
-    [[nodiscard]] std::uint64_t backlog() const { return m_verifier.sent() - m_acked; }
+    /// For each group, on average.
+    [[nodiscard]] std::uint64_t backlog() const
+    {
+        const auto groups = std::uint64_t(m_shape.groups);
+        return (m_verifier.sent() - m_acked + groups - 1) / groups;
+    }
+    /// Each group's view of a partition is verified as a partition of its own.
+    [[nodiscard]] std::uint32_t viewOf(std::uint32_t partition, int group) const
+    {
+        return partition < std::uint32_t(m_shape.partitions)
+                   ? partition * std::uint32_t(m_shape.groups) + std::uint32_t(group)
+                   : Stamp().partition;
+    }
     [[nodiscard]] bool hasRoom() const
     {
         return !isProducing()
@@ -177,9 +189,9 @@ QCoro::Task<> Workload::produce(int producer)
             break;
 
         const nanoseconds sentAt = lateSince.value_or(now());
-        const Stamp first{.partition = std::uint32_t(partition),
-                          .sequence = m_verifier.send(std::uint32_t(partition), m_shape.pushBatch),
-                          .sentAtNs = sentAt.count()};
+        Stamp first{.partition = std::uint32_t(partition), .sentAtNs = sentAt.count()};
+        for (int group = 0; group < m_shape.groups; ++group)
+            first.sequence = m_verifier.send(viewOf(first.partition, group), m_shape.pushBatch);
         const Result<> pushed = co_await m_target.push(producer, first);
         if (check(pushed) && m_phase == Phase::Measuring) {
             m_measurement.pushed += std::uint64_t(m_shape.pushBatch);
@@ -203,7 +215,8 @@ QCoro::Task<> Workload::consume(int consumer)
 
         const nanoseconds deliveredAt = now();
         std::uint64_t fresh = 0;
-        for (const Stamp &stamp : stamps) {
+        for (Stamp stamp : stamps) {
+            stamp.partition = viewOf(stamp.partition, consumer % m_shape.groups);
             if (!m_verifier.deliver(stamp))
                 continue;
             ++fresh;
@@ -224,7 +237,10 @@ QCoro::Task<> Workload::consume(int consumer)
 QCoro::Task<> Workload::spend(double seconds)
 {
     const nanoseconds end = now() + toDuration(seconds);
-    while (m_phase != Phase::Stopped && now() < end) {
+    const auto hasEnough = [this] {
+        return m_timing.messages > 0 && m_measurement.acked >= m_timing.messages;
+    };
+    while (m_phase != Phase::Stopped && now() < end && !hasEnough()) {
         co_await pauseTowards(end);
         supervise();
     }
