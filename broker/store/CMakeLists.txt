@@ -1,6 +1,4 @@
-find_package(OpenSSL 3 REQUIRED COMPONENTS SSL)
-
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto SSL)
 
 laneway_library(store
     SOURCES commit.cpp connection.cpp journal.cpp keyring.cpp pool.cpp pooler.cpp rows.cpp

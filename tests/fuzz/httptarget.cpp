@@ -2,11 +2,13 @@
 
 #include "client/replyparser.h"
 #include "fuzz/fuzztarget.h"
+#include "gateway/accounts/browser.h"
 #include "http/browserguard.h"
 #include "http/framer.h"
 #include "http/target.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace laneway::test {
 namespace {
@@ -70,10 +72,25 @@ NamedValues checkedHeaders(std::string_view lines)
     return headers;
 }
 
-void checkRequest(const RequestHead &head)
+/// What a gateway's pages for signing in read.
+void checkSignIn(const Request &request)
+{
+    std::ignore = gateway::isCrossSite(request, {});
+    require(gateway::cookieOf(request, "session").find(';') == std::string_view::npos);
+    const Result<gateway::Submission> form = gateway::Submission::read(request);
+    require(!form || gateway::isStorable(form->text("email")));
+
+    // A browser reads two slashes of either kind as another site, and drops tabs between them.
+    const std::string next = gateway::localPath(request.parameter("next").value_or(""));
+    require(next.starts_with('/') && next.find_first_of("/\\", 1) != 1);
+    require(next.find_first_of("\t\r\n") == std::string::npos);
+}
+
+void checkRequest(const RequestHead &head, const std::string &body)
 {
     require(head.target.starts_with('/'));
-    Request request{.method = head.method, .headers = checkedHeaders(head.headerLines)};
+    Request request{
+        .method = head.method, .headers = checkedHeaders(head.headerLines), .body = body};
     decodeTarget(head.target, request);
     const std::string_view path = std::string_view(head.target).substr(0, head.target.find('?'));
     require(std::ssize(request.path) == std::ranges::count(path, '/'));
@@ -82,6 +99,7 @@ void checkRequest(const RequestHead &head)
     if (request.path.front() == "api" && request.path.size() > 1
         && request.header("sec-fetch-site") == "cross-site")
         require(isObjected);
+    checkSignIn(request);
 }
 
 /// The status and body of the reply; zero if it is unfinished, and -1 if it is refused.
@@ -110,7 +128,7 @@ void check(std::string_view input)
     const Requests requests = frame(input, input.size());
     require(requests == frame(input, pieceBytes));
     for (const auto &[head, body] : requests.whole)
-        checkRequest(head);
+        checkRequest(head, body);
     require(readReply(input, input.size()) == readReply(input, pieceBytes));
 }
 
@@ -123,6 +141,9 @@ std::vector<std::string> seeds()
          "Expect: 100-continue\r\n\r\n{}GET http://h/ HTTP/1.0\nConnection: keep-alive\n\n"),
         ("PUT / HTTP/1.1\r\nHost: h\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n"
          "2;a=b\r\n{}\r\n0\r\nTrailer: 1\r\n\r\n"),
+        ("POST /auth/login?next=%2Fconsole HTTP/1.1\r\nHost: h\r\nCookie: a=b; session=c\r\n"
+         "Content-Type: application/x-www-form-urlencoded\r\nContent-Length: "
+         "11\r\n\r\nemail=a%40b"),
         "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}",
         "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n",
         "HTTP/1.0 503 Away\r\nRetry-After: 1\r\nConnection: close\r\n\r\nuntil the end",

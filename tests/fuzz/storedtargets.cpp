@@ -2,6 +2,7 @@
 
 #include "fuzz/fuzztarget.h"
 #include "ops/spool/spoolrecord.h"
+#include "store/keyring.h"
 #include "store/segment.h"
 
 #include <QtEndian>
@@ -34,11 +35,26 @@ std::vector<SegmentPtr> sample(std::string_view payload)
     return encoded(messages);
 }
 
+/// Installed on first use, so that encrypted bodies can be read.
+const KeyRing &keys()
+{
+    static const std::shared_ptr<const KeyRing> ring = [] {
+        KeyRing::install(*KeyRing::parse(std::string(64, '7')));
+        return KeyRing::installed();
+    }();
+    return *ring;
+}
+
 const std::string compressible = '"' + std::string(1100, 'a') + '"';
 
 /// What can be read is read the same after being written again.
 void checkSegment(std::string_view input)
 {
+    std::string sealed = *keys().encrypt(input);
+    require(*keys().decrypt(sealed) == input);
+    sealed[IdHash::of(input).first % sealed.size()] ^= 1;
+    require(!keys().decrypt(sealed));
+
     const Result<SegmentReader> reader = SegmentReader::open(input);
     if (!reader)
         return;
@@ -54,7 +70,8 @@ void checkSegment(std::string_view input)
 
 std::vector<std::string> segmentSeeds()
 {
-    return {sample("1").front()->body, sample(compressible).front()->body};
+    const std::string packed = sample(compressible).front()->body;
+    return {sample("1").front()->body, packed, *keys().encrypt(packed)};
 }
 
 constexpr std::size_t frameBytes = 16;
@@ -92,6 +109,7 @@ void checkSpoolFile(std::string_view rest)
 
 void checkSpool(std::string_view input)
 {
+    keys();
     checkSpoolFile(input);
     checkSpoolFile(reframed(input));
 }
@@ -104,6 +122,7 @@ std::vector<std::string> spoolSeeds()
     record.push.segments = sample("1");
     const std::string plain = record.encode();
     record.push.delayed.push_back({.segment = sample(compressible).front()});
+    record.doubt = {defaultTenant, {1, 2}};
     return {plain, record.encode(), plain + "junk" + plain + plain.substr(0, 30)};
 }
 
