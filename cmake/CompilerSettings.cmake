@@ -15,7 +15,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # GCC 14 warns about a branch that cannot be taken when a long literal is added to a std::string.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
-    add_compile_options(-Wno-array-bounds)
+    add_compile_options(-Wno-array-bounds -Wno-stringop-overflow)
 endif()
 if(LANEWAY_WERROR)
     add_compile_options(-Werror)
