@@ -46,6 +46,8 @@ connects to brokers elsewhere.")
 
 set(CPACK_DEBIAN_CLIENT-DEV_PACKAGE_NAME liblaneway-client-dev)
 set(CPACK_DEBIAN_CLIENT-DEV_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_CLIENT-DEV_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_LIST_DIR}/triggers")
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_CLIENT-DEV_DESCRIPTION
 "This package has the C++ client library with its headers, for
 find_package(Laneway).")

@@ -3,6 +3,8 @@
 # Before publishing a port on another address, replace LANEWAY_ALLOW_ANONYMOUS with JWT_ENABLED and
 # a key.
 
+name: laneway
+
 x-broker: &broker
   build:
     context: ../..
