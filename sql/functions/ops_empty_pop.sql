@@ -68,13 +68,13 @@ BEGIN
         WHEN v.is_outside OR (g.header_filter IS NOT NULL AND v.messages > 0) THEN laneway.pop_reason('filtered',
             'The group has read all that its filter lets through.',
             laneway.fix_of('Change the filter', 'filterGroup', 'queue', q.name, 'group', g.name))
+        WHEN g.id IS NULL AND v.messages > 0 THEN laneway.pop_reason('newGroup',
+            'The group has not popped from this queue yet. It will get only what is pushed after its first '
+            'pop, unless that pop has subscriptionMode=all.')
         WHEN v.has_delayed THEN laneway.pop_reason('delayed',
             'The only messages left were pushed with a delay, and are not due yet.')
         WHEN v.messages = 0 THEN
             laneway.pop_reason('empty', format('%s holds no messages.', coalesce(p_partition, q.name)), c_push)
-        WHEN g.id IS NULL THEN laneway.pop_reason('newGroup',
-            'The group has not popped from this queue yet. It will get only what is pushed after its first '
-            'pop, unless that pop has subscriptionMode=all.')
         ELSE laneway.pop_reason('caughtUp', 'The group has finished every message.', c_push) END;
 END $$;
 

@@ -155,6 +155,14 @@ private slots:
         QCOMPARE(cursor()["lastError"].text(), 'x' + QString(999, u'é') + "…");
     }
 
+    void aDelayedPushDoesNotHideThatAGroupIsNew()
+    {
+        a.push(array({pushItem(queue, "p", "delayed").with("delayMs", 600'000)}));
+        VERIFY_FIELDS(explanation(), {"reason", "delayed"});
+        a.push(queue, "p", "a");
+        VERIFY_FIELDS(explanation(), {"reason", "newGroup"});
+    }
+
     void aGroupThatStartedLateIsToldSo()
     {
         a.configure(queue, object());
