@@ -140,7 +140,7 @@ QCoro::Task<Result<Claimer::Claimed>> Claimer::claim(const PopRequest &request,
             }
         } else if (isWanted && !(*filled)[i].segments.empty()) {
             deliver(request, candidates[won[i]], claim, std::move((*filled)[i]), claimed.delivery);
-        } else if (claim.isLeased) {
+        } else if (claim.isLeased || !isWanted) {
             m_context.background.add(giveBack(claim));
         }
     }
@@ -242,9 +242,15 @@ QCoro::Task<> Claimer::giveBack(ClaimOutcome claim)
                           .failures = claim.failures,
                           .consumed = -passed});
     const Result<UnitOutcome> outcome = co_await m_committer.commit(unit, m_context.epoch);
+    if (passed == 0 || !outcome || !outcome->isDone())
+        co_return;
     // The commit has taken off the meters what was never put on them.
-    if (passed > 0 && outcome && outcome->isDone())
-        m_context.meters.of({.groupId = claim.groupId})[Counter::Consumed] += passed;
+    m_context.meters.of({.groupId = claim.groupId})[Counter::Consumed] += passed;
+    // Ready sets have dropped the partition if the claim reached its head.
+    static_cast<void>(
+        co_await m_context.backgroundPool.query("SELECT laneway.announce('cursor_moved', queue_id, "
+                                                "id, $2) FROM laneway.groups WHERE id = $1",
+                                                claim.groupId, claim.partitionId));
 }
 
 } // namespace laneway
