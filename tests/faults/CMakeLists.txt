@@ -9,6 +9,7 @@ foreach(suite IN ITEMS availability checker guarantees)
     add_test(NAME faults.${suite} COMMAND ${run} "${CMAKE_CURRENT_SOURCE_DIR}/${suite}.test.ts")
 endforeach()
 # Every kind of fault once.
-add_test(NAME faults.round COMMAND ${run} "${CMAKE_CURRENT_SOURCE_DIR}/harness/faults.ts" --seed 1)
+add_test(NAME faults.round
+    COMMAND ${run} "${CMAKE_CURRENT_SOURCE_DIR}/harness/faults.ts" --seed 1 --encrypt)
 set_tests_properties(faults.availability faults.round PROPERTIES TIMEOUT 300
     ENVIRONMENT "LANEWAY_BUILT_BROKER=$<TARGET_FILE:lanewayd>")

@@ -31,6 +31,7 @@ export interface Message {
   leaseId: string;
   offset: number;
   createdAt: string;
+  data: unknown;
 }
 
 export interface Popped {
@@ -49,7 +50,8 @@ export class Broker {
 
   constructor(
     readonly name: string,
-    private readonly settings: Record<string, string>,
+    /** Read at each start. */
+    readonly settings: Record<string, string>,
   ) {}
 
   get isUp(): boolean {

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { eventually } from '../../web/support/system';
 import { Broker } from './broker';
 import type { Audit, Backlog, CallEvent, Event } from './history';
 import type { Postgres } from './postgres';
 import { Relay } from './relay';
-import { queues, toSeen, Workload } from './workload';
+import { payloadOf, queues, Workload } from './workload';
 
 /** A broker, and its only way to the database. */
 export interface Member {
@@ -23,17 +24,24 @@ export function member(postgres: Postgres, name: string, database?: string): Mem
   return { broker, relay };
 }
 
+/** Claims take another path in a flagged queue, so `forwarded` stays plain. */
+const flagged = ['once', 'resent'];
+
 /** Two brokers on one database, under the workload. */
 export class Cell {
   readonly members: [Member, Member];
   readonly workload: Workload;
   /** Whether retention has been on for the queue `resent`. */
   isTrimmed = false;
+  /** The current key first. There are none unless the cell encrypts. */
+  readonly #keys: string[];
 
   constructor(
     readonly postgres: Postgres,
     seed: number,
+    readonly encrypts: boolean,
   ) {
+    this.#keys = encrypts ? [0, 1].map(() => randomBytes(32).toString('hex')) : [];
     this.members = [member(postgres, 'a'), member(postgres, 'b')];
     this.workload = new Workload(this.brokers, seed);
   }
@@ -44,13 +52,26 @@ export class Cell {
 
   async start(): Promise<void> {
     await Promise.all(this.members.map(({ relay }) => relay.listen()));
+    for (const { settings } of this.brokers) Object.assign(settings, this.#keySettings);
     await Promise.all(this.brokers.map((broker) => broker.start()));
     const [{ broker }] = this.members;
     for (const [queue, { groups, options }] of Object.entries(queues)) {
-      await eventually(() => broker.configure(queue, options));
+      const encryptionEnabled = this.encrypts && flagged.includes(queue);
+      await eventually(() => broker.configure(queue, { ...options, encryptionEnabled }));
       for (const group of groups) await eventually(() => broker.drain(queue, group));
     }
     this.workload.start();
+  }
+
+  /** Restarts the brokers in turn, with the old key as the current one. */
+  async swapKeys(): Promise<void> {
+    this.#keys.reverse();
+    for (const broker of this.brokers) {
+      await broker.stop();
+      Object.assign(broker.settings, this.#keySettings);
+      await broker.start();
+      await this.makesProgress(broker.name);
+    }
   }
 
   /** Waits for a call that ends from now on, and that `matches`. */
@@ -97,12 +118,34 @@ export class Cell {
     }
     await this.workload.stop();
     this.workload.history.push(...backlogs, ...(await this.#audits()));
+    if (this.encrypts) await this.#checkEncryption();
   }
 
   async stop(): Promise<void> {
     for (const broker of this.brokers) broker.signal('SIGCONT');
     await Promise.all([this.workload.stop(), ...this.brokers.map((broker) => broker.stop())]);
     for (const { relay } of this.members) relay.close();
+  }
+
+  get #keySettings(): Record<string, string> {
+    const [current, old] = this.#keys;
+    return current && old
+      ? { LANEWAY_ENCRYPTION_KEY: current, LANEWAY_OLD_ENCRYPTION_KEYS: old }
+      : {};
+  }
+
+  /** Only the queue without the flag has readable payloads, and one key comes to serve the rest. */
+  async #checkEncryption(): Promise<void> {
+    const readable = await this.postgres.sql(
+      `SELECT string_agg(DISTINCT q.name, ' ') FROM laneway.segments s
+       JOIN laneway.partitions p ON p.id = s.partition_id
+       JOIN laneway.queues q ON q.id = p.queue_id WHERE position('${payloadOf('')}' IN s.body) > 0`,
+    );
+    assert.equal(readable, 'forwarded', `The queues with readable payloads are: ${readable}`);
+    await eventually(async () => {
+      const keys = await this.postgres.sql('SELECT count(DISTINCT key_id) FROM laneway.segments');
+      assert.equal(keys, '1', 'The old key is still needed');
+    });
   }
 
   /** In the order in which messages pass through them, so that none is missed on its way. */
@@ -125,10 +168,13 @@ export class Cell {
   async #audits(): Promise<Audit[]> {
     const audits: Audit[] = [];
     // A new broker has nothing cached, so it reads what the database holds.
-    const auditor = new Broker('auditor', { DATABASE_URL: this.postgres.address() });
+    const auditor = new Broker('auditor', {
+      DATABASE_URL: this.postgres.address(),
+      ...this.#keySettings,
+    });
     await auditor.start();
     for (const [queue, { groups }] of Object.entries(queues)) {
-      const messages = (await auditor.drain(queue, 'audit')).map(toSeen);
+      const messages = this.workload.note(await auditor.drain(queue, 'audit'));
       const isTrimmed = this.isTrimmed && queue === 'resent';
       audits.push({ type: 'audit', queue, groups, isTrimmed, messages });
     }

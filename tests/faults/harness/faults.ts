@@ -13,7 +13,7 @@ import { Random } from './random';
 const allKinds = Object.keys(kinds) as Kind[];
 const injuries = allKinds.filter((kind) => kind !== 'none');
 
-const usage = `Usage: ./dev faults [--seed N] [--faults N] [--only KIND,...]
+const usage = `Usage: ./dev faults [--seed N] [--faults N] [--only KIND,...] [--encrypt]
        ./dev faults --check FILE
 
 Runs producers, consumers and transactions against two brokers, injects faults, and checks the
@@ -22,6 +22,7 @@ history of all calls. A run that fails keeps its history and logs in build/fault
   --seed N         Chooses the faults and the calls. By default a new one, which is printed
   --faults N       How many. They come in shuffled rounds of every kind; by default one round
   --only KIND,...  Of: ${allKinds.join(', ')}
+  --encrypt        Flags two of the three queues for encryption, and adds the kind rotate
   --check FILE     Checks a history that was kept, and runs nothing`;
 
 function wholeNumber(name: string, text: string | undefined, fallback: number): number {
@@ -32,12 +33,15 @@ function wholeNumber(name: string, text: string | undefined, fallback: number): 
 
 function readOptions() {
   const text = { type: 'string' } as const;
+  const flag = { type: 'boolean' } as const;
   const { values } = parseArgs({
-    options: { seed: text, faults: text, only: text, check: text, help: { type: 'boolean' } },
+    options: { seed: text, faults: text, only: text, check: text, encrypt: flag, help: flag },
   });
-  const chosen = (values.only?.split(',') ?? injuries) as Kind[];
+  const isPossible = (kind: Kind) => values.encrypt || kind !== 'rotate';
+  const chosen = (values.only?.split(',') ?? injuries.filter(isPossible)) as Kind[];
   const unknown = chosen.find((kind) => !allKinds.includes(kind));
   if (unknown !== undefined) throw new Error(`There is no kind of fault "${unknown}"`);
+  if (!chosen.every(isPossible)) throw new Error('The kind rotate needs --encrypt');
   return {
     ...values,
     chosen,
@@ -106,7 +110,7 @@ function keep(cell: Cell, seed: number): void {
 
 async function runCell(options: Options): Promise<boolean> {
   console.log(`Seed ${options.seed}`);
-  const cell = new Cell(await Postgres.create(), options.seed);
+  const cell = new Cell(await Postgres.create(), options.seed, options.encrypt ?? false);
   const { history, surprises } = cell.workload;
   let isWell = false;
   try {

@@ -148,6 +148,11 @@ export const kinds = {
     }
   },
 
+  /** Stored data is encrypted again in the background, while the next faults strike. */
+  async rotate({ cell }) {
+    await cell.swapKeys();
+  },
+
   /** Deletes what the groups have finished, while one of them is sent back into it. */
   async retention(strike) {
     const { cell, victim } = strike;

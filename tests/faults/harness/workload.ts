@@ -16,17 +16,15 @@ export const queues = {
   forwarded: { groups: ['first'], options: { dedupWindowSeconds: 0 } },
 };
 
-/** Every pushed payload has this, and is too small to be compressed. */
-export const pushMarker = 'a-pushed-payload';
+/** The commit of a push has this in its partition's name, which is never encrypted. */
+export const pushMarker = 'pushed-to-';
 
-const partitions = ['p0', 'p1', 'p2'];
+const partitions = [0, 1, 2].map((number) => pushMarker + number);
+/** It is too small to be compressed. */
+export const payloadOf = (transactionId: string) => `payload of ${transactionId}`;
 const leaseSeconds = 1;
 /** Of each pair of clients, one waits for a broker to settle a commit, and one gives up. */
 const waitsMs = [15_000, 1000];
-
-export function toSeen({ queue, partition, transactionId, offset }: Message): Seen {
-  return { queue, partition, id: transactionId, offset };
-}
 
 /** That of a request without a successful reply. */
 function failureOf(reply: Reply<unknown>): Outcome {
@@ -84,6 +82,14 @@ export class Workload {
     await Promise.all([this.stopProducers(), ...this.#consumers]);
   }
 
+  /** What the history keeps of messages. A payload other than the one pushed is a surprise. */
+  note(messages: Message[]): Seen[] {
+    return messages.map(({ queue, partition, transactionId: id, offset, data }) => {
+      if (data !== payloadOf(id)) this.surprises.push(`${id} came with ${JSON.stringify(data)}`);
+      return { queue, partition, id, offset };
+    });
+  }
+
   /** Moves `replay` back to a message that it has finished. */
   async seek(random: Random): Promise<void> {
     const { queue, partition, createdAt } = random.pick(this.replayed);
@@ -124,7 +130,7 @@ export class Workload {
         });
       }
       const items = parts.flatMap(({ partition, ids }) =>
-        ids.map((transactionId) => ({ queue, partition, transactionId, payload: pushMarker })),
+        ids.map((id) => ({ queue, partition, transactionId: id, payload: payloadOf(id) })),
       );
       const { call, body } = await this.#send<PushResult[]>(client, 'push', { items });
       parts = parts.filter((part) => {
@@ -157,7 +163,7 @@ export class Workload {
         group,
         lease: messages[0]?.leaseId ?? '',
         leaseMs: leaseSeconds * 1000,
-        messages: messages.map(toSeen),
+        messages: this.note(messages),
       });
       // Some batches are left to expire.
       if (messages.length > 0 && !random.oneIn(50)) {
@@ -188,12 +194,10 @@ export class Workload {
 
   async #forward(client: Client, group: string, messages: Message[]): Promise<void> {
     const batch = batchOf(group, messages);
-    const items = ['left', 'right'].map((partition) => ({
-      queue: 'forwarded',
-      partition,
-      transactionId: `${batch.lease}.${partition}`,
-      payload: batch.first,
-    }));
+    const items = ['left', 'right'].map((partition) => {
+      const id = `${batch.lease}.${partition}`;
+      return { queue: 'forwarded', partition, transactionId: id, payload: payloadOf(id) };
+    });
     const acks = messages.map((each) => ({ type: 'ack', consumerGroup: group, ...ackOf(each) }));
     const { call, body } = await this.#send<Verdict>(client, 'transaction', {
       requiredLeases: [batch.lease],
