@@ -53,7 +53,7 @@ RETURNS laneway.survey_findings[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
         WITH spools AS (
-            SELECT b.id::text, b.name, s.*
+            SELECT b.id::text, b.name, listed.alive, s.*
             FROM laneway.broker_list() listed JOIN laneway.brokers b USING (id),
                  jsonb_to_record(nullif(b.spool, 'null')) s (state text, messages bigint, since timestamptz,
                                                              unreplayable bigint, folder text, error text))
@@ -62,9 +62,12 @@ BEGIN
             'Spooling',
             format('The spool of %s %s', name, CASE state WHEN 'full' THEN 'is full' ELSE 'holds messages' END),
             format('%s wait on its disk, where no consumer sees them.', laneway.count_text(messages, 'message')),
-            format('Keep that broker and %s until the spool has drained.', folder), p_subject => id)
+            CASE WHEN alive THEN format('Keep that broker and %s until the spool has drained.', folder)
+                 ELSE format('%s is not running. Unless another broker has taken over %s, start it again.',
+                             name, folder) END, p_subject => id)
         FROM spools
-        WHERE state = 'full' OR since < now() - interval '10 s' AND NOT (SELECT push_maintenance FROM laneway.cell)
+        WHERE state = 'full' OR messages > 0 AND NOT alive
+           OR since < now() - interval '10 s' AND NOT (SELECT push_maintenance FROM laneway.cell)
         UNION ALL
         SELECT laneway.finding(NULL, NULL, 'spoolUnreplayable', 'critical', unreplayable, 'Not replayed',
             format('%s could not replay %s', name, laneway.count_text(unreplayable, 'spooled push', 'spooled pushes')),

@@ -335,7 +335,9 @@ BEGIN
         -- A broker that was replaced under another name is soon no news.
         SELECT laneway.finding(NULL, NULL, 'brokerGone', 'warning', 0, 'Broker gone',
             format('The broker %s is gone', b.name),
-            format('It was last heard %s ago, and did not shut down cleanly.', laneway.time_since(b.last_seen)),
+            format('It was last heard %s ago, and %s.', laneway.time_since(b.last_seen),
+                   CASE WHEN (SELECT spool -> 'messages' > '0' FROM laneway.brokers WHERE id = b.id)
+                        THEN 'left messages in its spool' ELSE 'did not shut down cleanly' END),
             'Check its host and its log, and start it again. Any other broker can serve its clients.',
             p_subject => b.id::text)
         FROM laneway.broker_list() b

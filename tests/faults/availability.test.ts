@@ -194,6 +194,31 @@ describe('availability', () => {
       await holds(broker, ['before', 'fits', 'later']);
     });
 
+    it('a broker that stops with a spool says so, and its peers go on reporting it', async () => {
+      const [leaver, peer] = (await stock('left_behind', 2)) as [Broker, Broker];
+      const spooling = async () => {
+        const found = await peer.expect<{ items: { kind: string }[] }>('ops/findings');
+        return JSON.stringify(found.items.filter(({ kind }) => kind === 'spooling'));
+      };
+      await leaver.expect('system/maintenance', { enabled: true });
+      assert.equal((await push(leaver, 'left')).status, 'buffered');
+      await leaver.stop();
+      assert.match(leaver.log, /Stopping with 1 message in the spool/);
+      // A broker counts as alive for ten seconds after its last sign.
+      await postgres.sql(
+        `UPDATE laneway.brokers
+         SET started_at = started_at - interval '10 s', seen_at = seen_at - interval '10 s'
+         WHERE name = '${leaver.name}'`,
+        'left_behind',
+      );
+      await eventually(async () => assert.match(await spooling(), /left_behind-0 is not running/));
+
+      await leaver.start();
+      await leaver.expect('system/maintenance', { enabled: false });
+      await holds(leaver, ['left']);
+      await eventually(async () => assert.equal(await spooling(), '[]'));
+    });
+
     it('a broker that starts on a full disk replays its spool', async () => {
       const { broker, relay } = await relayed('still_full');
       relay.close();

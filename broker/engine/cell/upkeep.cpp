@@ -69,8 +69,11 @@ QCoro::Task<> Upkeep::leave()
 {
     const Result<> beaten = co_await beat();
     if (beaten) {
+        // One that leaves messages in its spool stays listed, so that a finding shows them.
         static_cast<void>(co_await m_context.backgroundPool.query(
-            "DELETE FROM laneway.brokers WHERE id = $1", m_context.brokerId));
+            "DELETE FROM laneway.brokers WHERE id = $1 AND NOT coalesce(spool -> 'messages' > '0', "
+            "false)",
+            m_context.brokerId));
     }
 }
 

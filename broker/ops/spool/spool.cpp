@@ -1,5 +1,6 @@
 #include "ops/spool/spool.h"
 
+#include "engine/meters/meters.h"
 #include "engine/support/keys.h"
 #include "model/json.h"
 #include "model/jsonwriter.h"
@@ -399,6 +400,16 @@ QCoro::Task<> Spool::drain()
     }
     m_isDraining = false;
     publish();
+    if (m_records > 0) {
+        qCWarning(logSpool,
+                  "Stopping with %lld message%s in the spool, which only a broker that starts on "
+                  "%s can replay",
+                  qlonglong(m_status.messages), m_status.messages == 1 ? "" : "s",
+                  m_status.folder.c_str());
+    }
+    // The cell remembers the last report of a broker that stops.
+    if (m_context.engine.meters().database().isUp)
+        static_cast<void>(co_await report());
 }
 
 QCoro::Task<Result<>> Spool::drainBatch()
