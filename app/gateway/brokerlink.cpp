@@ -58,7 +58,7 @@ QCoro::Task<Result<HttpReply>> BrokerLink::exchange(std::string_view head, std::
     m_isComplete = false;
     // One buffer makes one system call.
     QByteArray bytes;
-    bytes.reserve(qsizetype(head.size() + body.size()));
+    bytes.reserve(std::ssize(head) + std::ssize(body));
     m_socket->write(bytes.append(head).append(body));
     m_socket->flush();
 
