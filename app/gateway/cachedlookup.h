@@ -100,11 +100,11 @@ private:
 
     QCoro::Task<> refresh(std::string key, std::string name)
     {
-        static_cast<void>(co_await load(std::move(key), std::move(name)));
+        static_cast<void>(co_await load(key, std::move(name)));
     }
 
     /// A lookup that began before a change is not joined after it.
-    QCoro::Task<Result<Value>> load(std::string key, std::string name)
+    QCoro::Task<Result<Value>> load(const std::string &key, std::string name)
     {
         const std::uint64_t generation = m_terms.generation;
         return m_flights.run(
