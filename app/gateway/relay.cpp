@@ -11,6 +11,9 @@ namespace {
 constexpr auto passedHeaders = std::to_array<std::string_view>(
     {"content-type", "if-none-match", "traceparent", "tracestate", "x-reason"});
 
+/// How long a broker lets a pop wait that names no timeout, unless it is set otherwise.
+constexpr std::int64_t usualPollMs = 30'000;
+
 bool isPop(const RouteRule &rule)
 {
     return rule.shape == Shape::Pop || rule.shape == Shape::QueuePop;
@@ -18,7 +21,7 @@ bool isPop(const RouteRule &rule)
 
 bool isLongPoll(const RouteRule &rule, const Request &request)
 {
-    return isPop(rule) && parseBool(request.parameter("wait").value_or("")) == true;
+    return isPop(rule) && parseBool(trimmed(request.parameter("wait").value_or(""))) == true;
 }
 
 std::string_view usageClassOf(const RouteRule &rule, std::int64_t messages)
@@ -102,12 +105,12 @@ Errand errandFor(const RouteRule &rule, const Request &request, const Caller &ca
         add("worker", request.peerAddress);
     if (isLongPoll(rule, request)) {
         const std::int64_t longest = options.longestPoll.count();
-        const std::int64_t wanted =
-            parseInteger(request.parameter("timeout").value_or("")).value_or(longest);
-        if (wanted > longest)
+        const std::string_view given = request.parameter("timeout").value_or("");
+        const std::optional<std::int64_t> wanted = parseInteger(trimmed(given));
+        if ((given.empty() ? usualPollMs : wanted) > longest)
             add("timeout", std::to_string(longest));
-        errand.timeout = std::chrono::milliseconds(std::clamp<std::int64_t>(wanted, 0, longest))
-                         + options.pollMargin;
+        const std::int64_t waited = std::clamp<std::int64_t>(wanted.value_or(longest), 0, longest);
+        errand.timeout = std::chrono::milliseconds(waited) + options.pollMargin;
     }
     for (const auto &[name, value] : request.headers) {
         if (std::ranges::find(passedHeaders, name) != passedHeaders.end())

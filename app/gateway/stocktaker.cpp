@@ -23,9 +23,9 @@ Stocktaker::Stocktaker(const GatewayOptions &options, Pool &database, QObject &h
 QCoro::Task<Result<>> Stocktaker::complete(std::shared_ptr<Ledger> ledger,
                                            Holdings::Assessment assessment)
 {
-    const std::vector<std::string> queues = assessment.lacksQueues
-                                                ? std::vector{std::string()}
-                                                : std::move(assessment.lacksPartitionsOf);
+    std::vector<std::optional<std::string>> queues(1);
+    if (!assessment.lacksQueues)
+        queues.assign(assessment.lacksPartitionsOf.begin(), assessment.lacksPartitionsOf.end());
     const auto listOne = [&](std::size_t i) { return list(ledger, queues[i]); };
     const auto listAll = [&] { return allOf(queues.size(), listOne); };
     const std::vector<Result<std::int64_t>> listed = co_await runOn(&m_home, listAll);
@@ -37,12 +37,12 @@ QCoro::Task<Result<>> Stocktaker::complete(std::shared_ptr<Ledger> ledger,
 }
 
 QCoro::Task<Result<std::int64_t>> Stocktaker::list(std::shared_ptr<Ledger> ledger,
-                                                   std::string queue)
+                                                   std::optional<std::string> queue)
 {
     std::unique_lock lock(ledger->mutex);
     const std::shared_ptr<const Cluster> cluster = ledger->cluster;
     lock.unlock();
-    const std::string key = cluster->id.toString() + queue;
+    const std::string key = cluster->id.toString() + (queue ? '/' + *queue : "");
     return m_listings.run(key, [this, own = std::move(ledger), cluster, name = std::move(queue)] {
         return fetch(own, cluster, name);
     });
@@ -50,7 +50,7 @@ QCoro::Task<Result<std::int64_t>> Stocktaker::list(std::shared_ptr<Ledger> ledge
 
 QCoro::Task<Result<std::int64_t>> Stocktaker::fetch(std::shared_ptr<Ledger> ledger,
                                                     std::shared_ptr<const Cluster> cluster,
-                                                    std::string queue)
+                                                    std::optional<std::string> queue)
 {
     Errand errand{.cluster = *cluster,
                   .caller = "gateway",
@@ -59,32 +59,32 @@ QCoro::Task<Result<std::int64_t>> Stocktaker::fetch(std::shared_ptr<Ledger> ledg
                   .timeout = m_options.upstreamTimeout,
                   .isRepeatable = true,
                   .shutdown = m_shutdown};
-    if (!queue.empty())
-        appendEncoded(errand.target += '/', queue);
+    if (queue)
+        appendEncoded(errand.target += '/', *queue);
     const Instant began = now();
     const Result<Reply> reply = co_await sendToCell(errand, m_options);
     if (!reply)
         co_return reply.error();
     const Result<JsonDocument> body = JsonDocument::parse(reply->body);
-    const bool isMissing = !queue.empty() && (reply->status == 404 || reply->status == 400);
+    const bool isMissing = queue && (reply->status == 404 || reply->status == 400);
     if (!body || (reply->status != 200 && !isMissing))
         co_return Error::unavailable("its broker answered " + std::to_string(reply->status));
 
     std::vector<std::string> names;
     std::int64_t bytes = 0;
-    for (const JsonValue entry : body->root()[queue.empty() ? "queues" : "partitions"]) {
+    for (const JsonValue entry : body->root()[queue ? "partitions" : "queues"]) {
         names.emplace_back(entry["name"].text());
         bytes += entry["retainedBytes"].toInteger().value_or(0);
     }
     const std::lock_guard lock(ledger->mutex);
-    queue.empty() ? ledger->holdings.setQueues(names, began)
-                  : ledger->holdings.setPartitions(queue, names, began);
+    queue ? ledger->holdings.setPartitions(*queue, names, began)
+          : ledger->holdings.setQueues(names, began);
     co_return bytes;
 }
 
 QCoro::Task<> Stocktaker::measure(std::shared_ptr<Ledger> ledger, Uuid cluster)
 {
-    const Result<std::int64_t> bytes = co_await list(ledger, std::string());
+    const Result<std::int64_t> bytes = co_await list(ledger, std::nullopt);
     Result<Rows> recorded = bytes ? Error() : bytes.error();
     if (bytes)
         recorded = co_await m_database.query("SELECT laneway_gateway.record_storage($1, $2)",

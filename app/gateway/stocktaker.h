@@ -23,10 +23,11 @@ public:
 
 private:
     /// Lists the partitions of `queue`, or without one the queues. It gives their retained bytes.
-    QCoro::Task<Result<std::int64_t>> list(std::shared_ptr<Ledger> ledger, std::string queue);
+    QCoro::Task<Result<std::int64_t>> list(std::shared_ptr<Ledger> ledger,
+                                           std::optional<std::string> queue);
     QCoro::Task<Result<std::int64_t>> fetch(std::shared_ptr<Ledger> ledger,
                                             std::shared_ptr<const Cluster> cluster,
-                                            std::string queue);
+                                            std::optional<std::string> queue);
     QCoro::Task<> measure(std::shared_ptr<Ledger> ledger, Uuid cluster);
 
     const GatewayOptions &m_options;

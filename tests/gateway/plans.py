@@ -79,7 +79,9 @@ class Limits(CaseOfGateway):
         large = "x" * 201
         for ask in ways_to_store(cycle, items(1, payload=large)) + [
                 put("kv/ns/k", ENTRY | {"value": large}), post("kv", [ENTRY | {"value": large}]),
-                transaction(kv=[ENTRY | {"value": large}]), preview("push", queue="q", payload=json.dumps(large))]:
+                transaction(kv=[ENTRY | {"value": large}]), preview("push", queue="q", payload=json.dumps(large)),
+                preview("redrive", filter={"queue": "q"}, payload=json.dumps(large)),
+                preview("putKv", namespace="ns", key="k", value=json.dumps(large))]:
             self.assert_refused(shop.send(ask), 413, "payload_too_large", "limit of 200")
         for ask in ways_to_store(cycle, items(4)):
             self.assert_refused(shop.send(ask), 413, "payload_too_large", "limit of 3")
@@ -104,6 +106,24 @@ class Limits(CaseOfGateway):
             client.do(push("q", 1, partition="second"))
         shop.do(delete("resources/queues/other"))
         shop.do(push("third", 1))
+
+    def test_an_empty_name_counts_like_any_other(self):
+        shop = self.site.add_cluster(overrides={"max_queues": 2, "max_partitions_per_queue": 1})
+        cycle = cycle_for(shop)
+        shop.do(push("", 1))
+        for client in (shop, shop.through(self.gateway())):
+            for ask in (push("", 1, partition="second"), preview("push", queue="", partition="second", payload="1"),
+                        push("q", 1, partition="")):
+                self.assert_refused(client.send(ask), 403, "quota_exceeded", "more partitions")
+            client.do(push("", 1))
+        # A cycle reads it as the default partition, and drops an item without a queue.
+        self.assertTrue(shop.do(cycle(items(1, partition="") + items(1, "", partition="second")))["success"])
+
+    def test_a_name_that_no_broker_takes_holds_no_place(self):
+        shop = self.site.add_cluster(overrides={"max_queues": 1, "max_partitions_per_queue": 1})
+        shop.do(push("q", 1))
+        for ask in (push("x" * 100_000, 1), push("q", 1, partition="x" * 100_000), get("pop/queue/a%00b")):
+            self.assertEqual(shop.send(ask).status, 400)
 
     def test_racing_pushes_cannot_exceed_a_cap(self):
         shop = self.site.add_cluster(overrides={"max_queues": 5})
@@ -155,6 +175,7 @@ class Limits(CaseOfGateway):
             answer = refused.send(poll)
             self.assert_refused(answer, 429, "rate_limited", "too many parked consumers")
             self.assertEqual(answer.headers["Retry-After"], "5")
+            self.assertEqual(refused.send(get("pop/queue/q", wait=" true", timeout=1)).status, 429)
             self.assertEqual(refused.send(get("pop/queue/q")).status, 204)
         for holder, pop in zip((first, second), waiting):
             holder.do(push("q", 1))

@@ -126,7 +126,8 @@ class Routing(CaseOfGateway):
         shop.do(push("q", "late"))
         self.assertEqual(waiting.result(PATIENCE_S).value["messages"][0]["data"], "late")
         brief = shop.through(self.gateway("--longpoll-max-ms=20"))
-        self.assertEqual(brief.send(get("pop/queue/idle", wait="true", timeout=10**9)).status, 204)
+        for timeout in (10**9, f" {10**9}", ""):
+            self.assertEqual(brief.send(get("pop/queue/idle", wait="true", timeout=timeout)).status, 204)
 
     def test_a_hang_up_is_passed_on(self):
         shop = self.site.add_cluster(overrides={"max_parked_pops": 1})

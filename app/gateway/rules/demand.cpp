@@ -30,6 +30,19 @@ JsonValue operationsOf(JsonValue body)
     return body.isArray() ? body : body["operations"];
 }
 
+/// Nothing if a broker would refuse it. The empty string is a name.
+std::optional<std::string_view> nameIn(JsonValue value)
+{
+    return value.isString() && !nameFault(value.text()) ? std::optional(value.text())
+                                                        : std::nullopt;
+}
+
+std::optional<std::string_view> partitionIn(JsonValue fields)
+{
+    const JsonValue partition = fields["partition"];
+    return partition.isAbsent() ? defaultPartition : nameIn(partition);
+}
+
 std::pair<std::string, std::string> sinkOf(JsonValue fields)
 {
     const std::string_view partition = fields["partition"].text();
@@ -71,7 +84,7 @@ public:
     {
         m_demand.stores = m_demand.promisesMessages = true;
         const Result<ImportFile> file = ImportFile::read(bytes);
-        if (!file)
+        if (!file || nameFault(queue))
             return;
         for (const ImportFile::Entry &line : file->entries) {
             if (!line.members)
@@ -79,31 +92,29 @@ public:
             const std::string text = '{' + *line.members + '}';
             if (const Result<JsonDocument> document = JsonDocument::parse(text)) {
                 item(text.size());
-                place(queue, document->root()["partition"].text());
+                place(queue, partitionIn(document->root()));
             }
         }
     }
 
-    void queue(std::string_view name)
+    void queue(std::optional<std::string_view> name)
     {
-        if (!name.empty() && (m_last == nullptr || m_last->first != name)) {
-            auto found = m_demand.places.find(name);
+        if (name && (m_last == nullptr || m_last->first != *name)) {
+            auto found = m_demand.places.find(*name);
             if (found == m_demand.places.end())
-                found = m_demand.places.try_emplace(std::string(name)).first;
+                found = m_demand.places.try_emplace(std::string(*name)).first;
             m_last = &*found;
         }
     }
 
 private:
-    void place(std::string_view queueName, std::string_view partition)
+    void place(std::optional<std::string_view> queueName, std::optional<std::string_view> partition)
     {
-        if (queueName.empty())
+        if (!queueName || !partition)
             return;
         queue(queueName);
-        if (partition.empty())
-            partition = defaultPartition;
-        if (!m_last->second.contains(partition))
-            m_last->second.emplace(partition);
+        if (!m_last->second.contains(*partition))
+            m_last->second.emplace(*partition);
     }
 
     void item(std::size_t bytes)
@@ -114,10 +125,9 @@ private:
 
     void message(JsonValue fields, std::size_t bytes)
     {
-        item(bytes);
+        entry(bytes);
         ++m_demand.messages;
-        m_demand.stores = true;
-        place(fields["queue"].text(), fields["partition"].text());
+        place(nameIn(fields["queue"]), partitionIn(fields));
     }
 
     void pushes(JsonValue items)
@@ -172,9 +182,16 @@ private:
     {
         for (const JsonValue operation : body["state_ops"])
             item(operation["value"].raw().size());
-        pushes(body["push_items"]);
-        for (const JsonValue fields : body["push_items"])
-            ++m_demand.sinks[sinkOf(fields)];
+        for (const JsonValue fields : body["push_items"]) {
+            // Unlike a push, a cycle takes an empty name for none, and drops an item with no queue.
+            const auto sink = sinkOf(fields);
+            if (sink.first.empty() || nameFault(sink.first) || nameFault(sink.second))
+                continue;
+            entry(fields.raw().size());
+            ++m_demand.messages;
+            ++m_demand.sinks[sink];
+            place(sink.first, sink.second);
+        }
     }
 
     void configuration(JsonValue body)
@@ -194,18 +211,17 @@ private:
     {
         const std::string_view action = body["action"].text();
         const auto either = [body](std::string_view name, std::string_view fallback) {
-            return body[name].text().empty() ? body[fallback].text() : body[name].text();
+            return nameIn(body[body[name].text().empty() ? fallback : name]);
         };
-        if (addsMessages(action)) {
-            m_demand.stores = m_demand.promisesMessages = true;
+        m_demand.stores = m_demand.promisesMessages = addsMessages(action);
+        if (!body["payload"].isAbsent())
             item(body["payload"].text().size());
-        }
-        if (action == "push" || action == "resend") {
+        if (action == "push") {
+            place(nameIn(body["queue"]), partitionIn(body));
+        } else if (action == "resend") {
             place(either("toQueue", "queue"), either("toPartition", "partition"));
         } else if (action == "import") {
-            queue(body["queue"].text());
-        } else if (action == "redrive") {
-            queue(body["toQueue"].text());
+            queue(nameIn(body["queue"]));
         } else if (action == "createQueue" || action == "configureQueue") {
             configuration(body);
         } else if (action == "putKv") {
@@ -282,7 +298,8 @@ Demand demandOf(const RouteRule &rule, const Request &request)
     case Shape::QueueDeletion:
         break;
     case Shape::QueuePop:
-        reader.queue(request.path.back());
+        if (!nameFault(request.path.back()))
+            reader.queue(request.path.back());
         break;
     case Shape::Import:
         reader.upload(request.parameter("queue").value_or(""), request.body);
