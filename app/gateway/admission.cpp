@@ -10,6 +10,8 @@ using namespace std::chrono_literals;
 
 /// Enough for a few open consoles, whatever the plan.
 constexpr Rate leastConsoleRate{20, 100};
+constexpr Rate accountReadRate{5, 100};
+constexpr Rate accountChangeRate{1, 60};
 constexpr std::size_t rememberedOperations = 256;
 /// The queues, then their partitions, and each again if that turned leave into a refusal.
 constexpr int mostListings = 4;
@@ -172,6 +174,19 @@ void Admission::noteDeletion()
 {
     const std::lock_guard lock(m_ledger->mutex);
     m_ledger->holdings.forget();
+}
+
+std::optional<Reply> takeAccountCall(Ledger &ledger, bool isChange)
+{
+    const Rate rate = isChange ? accountChangeRate : accountReadRate;
+    const Instant time = now();
+    const std::lock_guard lock(ledger.mutex);
+    ledger.usedAt = time;
+    TokenBucket &bucket = isChange ? ledger.accountChanges : ledger.accountReads;
+    if (const auto wait = bucket.wait(rate, 1, time))
+        return rateLimited("request rate limit exceeded", *wait);
+    bucket.charge(rate, 1, time);
+    return std::nullopt;
 }
 
 } // namespace laneway::gateway

@@ -40,4 +40,8 @@ private:
     bool m_isParked = false;
 };
 
+/// The refusal for a call to /api/console that is over its rate. That is no part of a plan: all
+/// tenants share the gateway's database, and a change empties the caches of every gateway.
+[[nodiscard]] std::optional<Reply> takeAccountCall(Ledger &ledger, bool isChange);
+
 } // namespace laneway::gateway

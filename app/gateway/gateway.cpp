@@ -19,7 +19,7 @@ struct Parts {
           directory(options, pool, home, background),
           stocktaker(options, pool, home, shutdown),
           relay(options, ledgers, stocktaker, meter, shutdown),
-          reception(options, directory, relay),
+          reception(options, directory, ledgers, relay),
           services{pool, [this] { directory.forget(); }, options.allowsOperators,
                    options.enforcesPlans, options.http.usesTls()}
     {

@@ -25,6 +25,8 @@ struct Ledger {
     TokenBucket requests;
     TokenBucket consoleRequests;
     TokenBucket messages;
+    TokenBucket accountReads;
+    TokenBucket accountChanges;
     int parkedPops = 0;
     CellLoad *cell = nullptr;
     Holdings holdings;

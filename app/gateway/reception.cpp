@@ -1,5 +1,6 @@
 #include "gateway/reception.h"
 
+#include "gateway/admission.h"
 #include "http/syntax.h"
 #include "model/jsonwriter.h"
 #include "model/text.h"
@@ -44,8 +45,9 @@ std::string_view actedCluster(const Request &request)
 
 } // namespace
 
-Reception::Reception(const GatewayOptions &options, Directory &directory, Relay &relay)
-    : m_options(options), m_directory(directory), m_relay(relay)
+Reception::Reception(const GatewayOptions &options, Directory &directory, Ledgers &ledgers,
+                     Relay &relay)
+    : m_options(options), m_directory(directory), m_ledgers(ledgers), m_relay(relay)
 {
 }
 
@@ -176,6 +178,12 @@ QCoro::Task<Reply> Reception::answerOwn(Request request)
     }
     if (route->audience == Audience::Admin && call.role != Role::Admin)
         co_return refusal(403, "forbidden", "admin role required");
+    if (route->audience >= Audience::Member) {
+        std::optional<Reply> refused =
+            takeAccountCall(*m_ledgers.of(*call.cluster), method != "GET");
+        if (refused)
+            co_return std::move(*refused);
+    }
 
     Result<Reply> reply = co_await route->handler(call);
     co_return reply ? std::move(*reply) : refusal(reply.error());

@@ -12,7 +12,7 @@ namespace laneway::gateway {
 class Reception
 {
 public:
-    Reception(const GatewayOptions &options, Directory &directory, Relay &relay);
+    Reception(const GatewayOptions &options, Directory &directory, Ledgers &ledgers, Relay &relay);
 
     /// Must come before the first request.
     void useAccounts(Accounts &accounts);
@@ -30,6 +30,7 @@ private:
 
     const GatewayOptions &m_options;
     Directory &m_directory;
+    Ledgers &m_ledgers;
     Relay &m_relay;
     std::vector<OwnRoute> m_routes;
     std::string m_cookieName;

@@ -108,6 +108,7 @@ class ConsoleTest(AccountsTest):
         for path, body, cause in [
             (KEYS, b"[]", "object"), (KEYS, {"scopes": ["read"]}, "name"), (KEYS, {"name": "a\nb", "scopes": ["read"]}, "name"),
             (KEYS, {"name": "x" * 101, "scopes": ["read"]}, "name"), (KEYS, {"name": "\0", "scopes": ["read"]}, "name"),
+            (KEYS, {"name": self.shop.admin, "scopes": ["read"]}, "@"),
             (KEYS, {"name": "k", "scopes": []}, "scopes"), (KEYS, {"name": "k", "scopes": ["read", None]}, "scopes"),
             (KEYS, {"name": "k", "scopes": "read"}, "scopes"), (MEMBERS, {"role": "admin"}, "email"),
             (MEMBERS, {"email": self.shop.admin, "role": "owner"}, "role"),
@@ -117,6 +118,20 @@ class ConsoleTest(AccountsTest):
             self.assertIn(cause, answer.json["error"])
         self.assertEqual(self.admin.get("/api/console/usage?hours=many").status, 400)
         self.assertEqual(len(self.admin.get(KEYS).json), 1)
+
+    def test_one_cluster_cannot_flood_the_database_that_all_share(self):
+        def flood(method, path, body=None):
+            with ThreadPoolExecutor(4) as pool:
+                batch = lambda: list(pool.map(lambda _: self.admin.send(method, path, body), range(20)))
+                refused = eventually(lambda: next((answer for answer in batch() if answer.status != 200), None))
+            self.assertEqual((*refused.refusal, refused.headers["Retry-After"]), (429, "rate_limited", "1"))
+
+        flood("GET", OVERVIEW)
+        key = self.admin.post(KEYS, {"name": "still possible", "scopes": ["read"]})
+        self.assertEqual(key.status, 200)
+        flood("POST", MEMBERS, {"email": self.shop.admin, "role": "admin"})
+        neighbour = self.signed_in(self.add_cluster())
+        self.assertEqual(neighbour.post(KEYS, {"name": "k", "scopes": ["read"]}).status, 200)
 
     def test_a_role_applies_at_once(self):
         email = self.add_user(self.shop)

@@ -10,6 +10,8 @@ DECLARE
     v_id uuid;
 BEGIN
     PERFORM laneway_gateway.require_label('name', p_name);
+    PERFORM laneway_gateway.require(strpos(p_name, '@') = 0, 400,
+                                    'name must not hold @, or the audit log would show the key as a user');
     PERFORM laneway_gateway.require(cardinality(p_scopes) > 0 AND p_scopes <@ c_scopes, 400,
                                     'scopes must be one or more of ' || array_to_string(c_scopes, ', '));
     PERFORM laneway_gateway.require(p_key_hash ~ '^[0-9a-f]{64}$', 400, 'the hash of a key is SHA-256 in hex');
