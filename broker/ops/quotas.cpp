@@ -56,6 +56,23 @@ QCoro::Task<std::optional<std::string>> Quotas::objection(Uuid tenant, Store sto
     co_return std::nullopt;
 }
 
+QCoro::Task<Result<>> Quotas::admitDelayed(Uuid tenant, const std::vector<PartitionPush> &pushes)
+{
+    StateUsage growth;
+    for (const PartitionPush &push : pushes) {
+        for (const DelayedMessage &message : push.delayed) {
+            ++growth.rows;
+            growth.bytes += std::ssize(message.segment->body);
+        }
+    }
+    if (growth.rows == 0)
+        co_return Done{};
+    const std::optional<std::string> overQuota = co_await objection(tenant, Store::Timers, growth);
+    if (overQuota)
+        co_return Error{Error::Kind::Forbidden, *overQuota, R"({"code":"timers_quota_exceeded"})"};
+    co_return Done{};
+}
+
 bool Quotas::claimCount(const Key &key)
 {
     const std::lock_guard lock(m_mutex);

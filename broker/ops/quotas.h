@@ -8,6 +8,8 @@
 
 namespace laneway {
 
+struct PartitionPush;
+
 /// Holds each tenant's key/value entries and timers to their quotas. It goes by counts that it
 /// takes now and then, so a tenant can overshoot by what it writes between two.
 class Quotas
@@ -23,6 +25,8 @@ public:
     /// Why the tenant may not add `growth`, as a sentence; nothing if it may. Any thread may call
     /// it.
     QCoro::Task<std::optional<std::string>> objection(Uuid tenant, Store store, StateUsage growth);
+    /// The same for the delayed messages among `pushes`, which wait as timers do.
+    QCoro::Task<Result<>> admitDelayed(Uuid tenant, const std::vector<PartitionPush> &pushes);
 
 private:
     using Key = std::pair<Uuid, Store>;

@@ -14,6 +14,12 @@ $$;
 
 CREATE OR REPLACE FUNCTION laneway.timer_usage(p_tenant uuid, OUT entries bigint, OUT bytes bigint)
 LANGUAGE sql STABLE AS $$
-    SELECT count(*), coalesce(sum(length(body)), 0) FROM laneway.timers
-    WHERE tenant = p_tenant AND timer_key IS NOT NULL
+    SELECT count(*), coalesce(sum(size), 0) FROM (
+        SELECT length(body) AS size FROM laneway.timers WHERE tenant = p_tenant AND timer_key IS NOT NULL
+        UNION ALL
+        -- Delayed pushes, which only their partitions index.
+        SELECT length(t.body) FROM laneway.queues q
+        JOIN laneway.partitions p ON p.queue_id = q.id
+        JOIN laneway.timers t ON t.partition_id = p.id AND t.id_hash IS NOT NULL
+        WHERE q.tenant = p_tenant) pending
 $$;

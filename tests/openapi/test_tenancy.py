@@ -180,6 +180,18 @@ class LimitsTest(CellTest):
         tenant.do(post("timers", [{"op": "cancel", "queue": "q", "timerKey": "k0"}]))
         tenant.until(lambda body: "error" not in body, post("timers", again))
 
+    def test_delayed_pushes_count_as_timers(self):
+        tenant = self.new_tenant("ann")
+        later = {"queue": "q", "payload": 1, "delayMs": 3_600_000}
+        tenant.do(post("push", {"items": [later] * QUOTA}))
+        tenant.until(lambda body: "timers_quota_exceeded" in str(body), post("push", {"items": [later]}))
+        for ask in (post("push", {"items": [later]}), preview("push", **later | {"payload": "1"})):
+            self.assert_refused(tenant.send(ask), 403, "timers_quota_exceeded")
+        inside = tenant.send(post("transaction", {"operations": [later | {"type": "push"}]}))
+        self.assertEqual((inside.status, inside.value["reason"]), (403, "timers_quota_exceeded"))
+        tenant.do(push("q", "now"))
+        self.new_tenant("bob").do(post("push", {"items": [later]}))
+
     def test_a_tenant_at_its_rate_leaves_its_neighbour_alone(self):
         ann = self.new_tenant("ann")
         refusal = next(answer for _ in range(1000) if (answer := ann.send(get("kv/n/k"))).status != 200)

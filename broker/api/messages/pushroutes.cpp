@@ -3,6 +3,7 @@
 #include "api/routes.h"
 #include "engine/meters/meters.h"
 #include "model/jsonwriter.h"
+#include "ops/quotas.h"
 #include "ops/spool/spool.h"
 
 #include <algorithm>
@@ -86,8 +87,12 @@ QCoro::Task<Result<Reply>> push(const Call &call)
         && (named.error().kind != Error::Kind::Unavailable || call.engine.meters().database().isUp))
         co_return named.error();
 
+    std::vector<PartitionPush> pushes = pushed.encode();
+    const Result<> admitted = co_await call.ops.service<Quotas>().admitDelayed(call.tenant, pushes);
+    if (!admitted)
+        co_return admitted.error();
     const std::vector<Spool::Outcome> outcomes =
-        co_await call.ops.service<Spool>().push(call.tenant, pushed.encode());
+        co_await call.ops.service<Spool>().push(call.tenant, std::move(pushes));
     if (const std::optional<Error> failure = overallFailure(outcomes))
         co_return *failure;
     co_return Reply::json(render(call, pushed, outcomes), 201);

@@ -4,6 +4,7 @@
 #include "api/state/transactionriders.h"
 #include "model/limits.h"
 #include "model/text.h"
+#include "ops/quotas.h"
 #include "ops/spool/spool.h"
 
 #include <algorithm>
@@ -252,6 +253,10 @@ QCoro::Task<Result<Reply>> transact(const Call &call)
         co_return named.error();
 
     Transaction writes = transaction.takeTransaction();
+    const Result<> admitted =
+        co_await call.ops.service<Quotas>().admitDelayed(call.tenant, writes.pushes);
+    if (!admitted)
+        co_return rolledBack(403, "timers_quota_exceeded", admitted.error().message);
     const Result<> turn = co_await call.ops.service<Spool>().awaitTurn(call.tenant, writes.pushes);
     if (!turn)
         co_return turn.error();

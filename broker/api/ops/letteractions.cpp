@@ -5,6 +5,7 @@
 #include "model/jsonwriter.h"
 #include "model/limits.h"
 #include "model/origin.h"
+#include "ops/quotas.h"
 #include "ops/storedmessage.h"
 #include "store/keyring.h"
 
@@ -99,6 +100,10 @@ Plan preparePush(const Call &call, const Draft &draft)
     const Result<> named = co_await items.applyContentIds(call);
     if (!named)
         co_return named.error();
+    const std::vector<PartitionPush> pushes = items.encode();
+    const Result<> admitted = co_await call.ops.service<Quotas>().admitDelayed(call.tenant, pushes);
+    if (!admitted)
+        co_return admitted.error();
     co_return co_await stageMessage(call, draft, items.items().front().message);
 }
 
