@@ -194,6 +194,13 @@ class AdminTest(AccountsTest):
         self.assertEqual(self.site.sql(f"SELECT count(*) FROM sessions WHERE user_id = user_id('{shop.admin}') "
                                        "AND expires_at > now()"), "0")
 
+    def test_commands_work_within_a_plan(self):
+        shop = self.add_cluster(overrides={"max_msgs_per_sec": 10, "msgs_burst": 10})
+        self.env |= {"LANEWAY_CLUSTER": shop.slug,
+                     "LANEWAY_TOKEN": self.sh(f'echo "$PASSWORD" | lanectl login --email {shop.admin} --print-token').strip()}
+        self.assertEqual(json.loads(self.sh("seq 20 | lanectl push orders --batch 10"))["queued"], 20)
+        self.assertRegex(self.sh("lanectl status -o table"), r"orders +1 +20 ")
+
     def test_login_through_a_browser(self):
         shop = self.add_cluster()
         process = self.start("exec lanectl login --method browser --print-token")

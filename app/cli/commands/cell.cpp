@@ -14,10 +14,22 @@ ExitCode status(Invocation &call)
 {
     if (call.has("queue"))
         return showing("status/queues/{queue}")(call);
-    return showing("status",
-                   {"queues", "QUEUE=name PARTITIONS=partitions PENDING=pending "
+    const View view{"queues", "QUEUE=name PARTITIONS=partitions PENDING=pending "
                               "PROCESSING=processing COMPLETED=completed DEAD=dlq "
-                              "SECONDS=lagSeconds +NAMESPACE=namespace +TASK=task"})(call);
+                              "SECONDS=lagSeconds +NAMESPACE=namespace +TASK=task"};
+    try {
+        return showing("status", view)(call);
+    } catch (const Stop &stop) {
+        // A gateway keeps that route for its operators.
+        if (stop.code != "route_blocked")
+            throw;
+    }
+    constexpr std::int64_t largestPage = 10'000;
+    const Document page = call.cell().get("status/queues", call.fields().set("limit", largestPage));
+    call.output().show(page, view);
+    if (page["total"].integer() > largestPage)
+        call.note("These are the first 10,000 queues; see --namespace and --task.");
+    return ExitCode::Success;
 }
 
 ExitCode ping(Invocation &call)

@@ -105,6 +105,7 @@ public:
 
 private:
     void sendBatch(std::span<const Item> batch);
+    Document postWithinRate(const Fields &body);
 
     Invocation &m_call;
     std::int64_t m_sent = 0;
@@ -137,6 +138,21 @@ void Sender::send(std::span<const Item> items)
     }
 }
 
+/// A gateway stores nothing of a push that is over its plan's rate, and charges no messages for it.
+Document Sender::postWithinRate(const Fields &body)
+{
+    constexpr int mostWaits = 300;
+    for (int waits = 0;; ++waits) {
+        try {
+            return m_call.cell().post("push", body);
+        } catch (const Stop &stop) {
+            if (stop.code != "rate_limited" || waits == mostWaits)
+                throw;
+        }
+        rest(std::chrono::seconds(1));
+    }
+}
+
 void Sender::sendBatch(std::span<const Item> batch)
 {
     std::vector<std::string> items;
@@ -148,8 +164,7 @@ void Sender::sendBatch(std::span<const Item> batch)
 
     std::vector<Document> results;
     try {
-        results =
-            m_call.cell().post("push", Fields().setJson("items", jsonArray(items))).children();
+        results = postWithinRate(Fields().setJson("items", jsonArray(items))).children();
     } catch (Stop &stop) {
         const bool isCertain = stop.status / 100 == 4 || stop.message.ends_with("refused")
                                || stop.exitCode == ExitCode::Usage;
