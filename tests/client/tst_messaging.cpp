@@ -102,6 +102,41 @@ private slots:
         QCOMPARE(takeAll(name()).join(' '), "0 1 2 3 4 6 7");
     }
 
+    void aProducerSendsFailedItemsAgainInOrder()
+    {
+        // As a broker does, it stores the other partitions of a request in which one fails.
+        int failuresLeft = 3;
+        QStringList passedOn;
+        const FakeServer flaky([&](const QByteArray &request) {
+            const lw::Json body =
+                lw::Json::parse(request.mid(request.indexOf("\r\n\r\n")).toStdString());
+            const bool fails = request.contains("\"sick\"") && failuresLeft-- > 0;
+            std::vector<lw::Json> results;
+            for (const lw::Json &item : body["items"].elements()) {
+                if (fails && item["partition"] == lw::Json("sick")) {
+                    results.push_back(lw::Json::parse("{\"status\":\"failed\"}"));
+                    continue;
+                }
+                passedOn.append(item["payload"].text().c_str());
+                const std::string one = "{\"items\":[" + item.text() + "]}";
+                const Response stored = a.call("POST", "/api/v1/push", one.c_str());
+                results.push_back(lw::Json::parse(stored.body.toStdString()).elements().at(0));
+            }
+            return FakeServer::reply(201, lw::Json::array(results).text().c_str());
+        });
+        // Nothing is answered until this thread serves, so these gather behind the first.
+        lw::Producer producer(lw::Client(flaky.url().toStdString()));
+        std::vector<std::future<lw::Receipt>> receipts;
+        for (int number = 0; number < 6; ++number)
+            receipts.push_back(producer.send({name(), number % 2 == 0 ? "well" : "sick", number}));
+        whileServing([&] { producer.flush(); });
+
+        QCOMPARE(passedOn.join(' '), "0 2 4 1 3 5");
+        QCOMPARE(a.popPartition(queue, "sick", "batch=9").messages().each("data"), "1 3 5");
+        for (std::future<lw::Receipt> &receipt : receipts)
+            QCOMPARE(receipt.get().status, lw::Receipt::Status::Stored);
+    }
+
     void aHandlerThatThrowsFailsOnlyItsMessage()
     {
         const lw::Client client = connect();
@@ -173,6 +208,76 @@ private slots:
         const QString first = expiry();
         QVERIFY(eventually([&] { return expiry() > first; }));
         mayEnd = true;
+    }
+
+    void aLostLeaseEndsTheBatch()
+    {
+        pushAll("1 2 3");
+        pushAll("0", "other");
+        // Leases are renewed one by one, so a renewal after the refused one shows that it was read.
+        std::atomic<bool> wasRefused = false;
+        std::atomic<bool> isNoticed = false;
+        const FakeServer relay([&](const QByteArray &request) {
+            const FakeServer::Answer answer = relayed(a, request);
+            if (request.contains("/extend"))
+                isNoticed = wasRefused.exchange(wasRefused || answer.bytes.contains("false"));
+            return answer;
+        });
+        Notes seen;
+        Notes errors;
+        const auto handle = [&](const lw::Message &message) {
+            if (message.partition == "p")
+                seen.add(message.payload.text());
+            if (message.payload != 1)
+                (void)eventually([&] { return isNoticed.load(); });
+        };
+        lw::Subscription brief = source();
+        brief.leaseTime = 4s;
+        whileServing([&] {
+            const lw::Consumer consumer(lw::Client(relay.url().toStdString()), brief, handle,
+                                        {.workers = 2, .onError = errors.handler()});
+            QVERIFY(seen.await(2));
+            const QString lease = database.sql(
+                "SELECT lease_id FROM laneway.cursors JOIN laneway.partitions p ON p.id = "
+                "partition_id JOIN laneway.queues q ON q.id = p.queue_id "
+                "WHERE q.name = $1 AND p.name = 'p'",
+                {queue});
+            const Json preview = b.postJson(
+                "/api/v1/ops/previews", object({{"action", "releaseLease"}, {"leaseId", lease}}));
+            b.post("/api/v1/ops/operations", object({{"previewId", preview["id"]}}));
+            QVERIFY(eventually([&] { return isCaughtUp(); }));
+        });
+        QCOMPARE(seen.joined(), "1 2 1 2 3");
+        QVERIFY2(errors.joined().contains("was refused"), qPrintable(errors.joined()));
+    }
+
+    void aLeaseThatCannotBeRenewedEndsTheBatch()
+    {
+        pushAll("1 2 3");
+        const FakeServer relay([&](const QByteArray &request) {
+            return request.contains("/extend") ? FakeServer::reply(503, "") : relayed(a, request);
+        });
+        lw::Subscription brief = source();
+        brief.leaseTime = 1s;
+        const lw::Subscription rival{.queue = name(), .group = "g", .wait = patience};
+        Notes seen;
+        Notes errors;
+        std::atomic<std::size_t> takenOver = 0;
+        const auto handle = [&](const lw::Message &message) {
+            const Stopwatch watch;
+            seen.add(message.payload.text());
+            if (message.payload == 1) {
+                takenOver = connect().pop(rival).size();
+                watch.waitUntil(brief.leaseTime);
+            }
+        };
+        whileServing([&] {
+            const lw::Consumer consumer(lw::Client(relay.url().toStdString()), brief, handle,
+                                        {.onError = errors.handler()});
+            QVERIFY(eventually([&] { return errors.joined().contains("was refused"); }));
+        });
+        QCOMPARE(takenOver, 3U);
+        QCOMPARE(seen.joined(), "1");
     }
 
     void aStopAcksWhatWasHandledAndHandsBackTheRest()

@@ -73,6 +73,36 @@ private slots:
         QVERIFY(well.requests[0].startsWith("POST /prefix/api/v1/kv "));
     }
 
+    void aRefusalIsNoReasonToLeaveABroker()
+    {
+        FakeServer strict(always(FakeServer::reply(400, "{\"error\":\"no\"}")));
+        FakeServer other(always(noEntry));
+        const lw::Client client(at({strict.url(), other.url()}));
+        thrown(Kind::Invalid, reading(client));
+        thrown(Kind::Invalid, reading(client));
+        QVERIFY(other.requests.isEmpty());
+    }
+
+    void aStoppedWorkerTriesNoOtherBroker()
+    {
+        lw::Consumer *running = nullptr;
+        std::atomic<bool> wasAsked = false;
+        FakeServer sick([&](const QByteArray &) {
+            running->setWorkers(0);
+            wasAsked = true;
+            return hangUp;
+        });
+        FakeServer other(always(hangUp));
+        lw::Consumer consumer(lw::Client(at({sick.url(), other.url()})), {.queue = "q"},
+                              [](const lw::Message &) {});
+        running = &consumer;
+        whileServing([&] {
+            QVERIFY(eventually([&] { return wasAsked.load(); }));
+            consumer.stop();
+        });
+        QVERIFY(other.requests.isEmpty());
+    }
+
     void givesUpWithEveryBrokersCause()
     {
         const ClosedPort closed;
@@ -100,13 +130,42 @@ private slots:
         QCOMPARE(closedForLong.requests.size(), 1);
     }
 
+    void aConsumerObeysARetryAfterLongerThanRetryFor()
+    {
+        FakeServer limited(always(comeBackIn(429, 1)));
+        Notes errors;
+        const Stopwatch watch;
+        whileServing([&] {
+            const lw::Consumer consumer(lw::Client(at({limited.url()}, 0s)), {.queue = "q"},
+                                        [](const lw::Message &) {}, {.onError = errors.handler()});
+            QVERIFY(errors.await(2));
+        });
+        QVERIFY(watch.elapsed() >= 1s);
+    }
+
+    void aPushThatFailsAfterALostReplyIsInDoubt()
+    {
+        const FakeServer::Answer failed =
+            FakeServer::reply(201, "[{\"status\":\"failed\",\"error\":\"no room\"}]");
+        FakeServer lossy(always(hangUp));
+        FakeServer full(always(failed));
+        const lw::Client client(at({lossy.url(), full.url()}, 200ms));
+        const auto push = [&] { client.push({.queue = "q"}); };
+        QVERIFY(thrown(Kind::InDoubt, push).contains("no room"));
+        QVERIFY(thrown(Kind::Unavailable, push).contains("no room"));
+    }
+
     void neverRepeatsAWriteThatCouldCountTwice()
     {
         for (const FakeServer::Answer &answer :
-             {hangUp, FakeServer::reply(504, ""),
+             {hangUp, FakeServer::reply(504, ""), FakeServer::reply(503, "upstream reset"),
+              FakeServer::reply(503, "{\"error\":\"any words\",\"code\":\"in_doubt\"}"),
+              FakeServer::reply(503,
+                                "{\"error\":\"kv_unavailable\",\"detail\":\"the cell could not "
+                                "serve this; tell its operator if that lasts\"}"),
               FakeServer::reply(503, "{\"error\":\"it may or may not have been stored\"}")}) {
             FakeServer server(always(answer));
-            const lw::Client client(at({server.url(), server.url()}));
+            const lw::Client client(at({server.url(), server.url()}, 0s));
             const lw::Write write = lw::Write::increment("space", "key", 1, lw::noExpiry);
             thrown(Kind::InDoubt, [&] { client.write(write); });
             thrown(Kind::InDoubt, [&] { (void)client.commit(lw::Transaction().write(write)); });

@@ -48,13 +48,16 @@ Message messageOf(JsonValue value)
     return message;
 }
 
-std::variant<Receipt, Error> outcomeOf(JsonValue result, const PushItem &item)
+std::variant<Receipt, Error> outcomeOf(JsonValue result, const PushItem &item, bool isInDoubt)
 {
     using enum Receipt::Status;
     const std::string_view status = result["status"].text();
     if (status != "queued" && status != "buffered" && status != "duplicate") {
-        return Error(Kind::Unavailable, "the broker could not store a message for " + item.queue
-                                            + ": " + std::string(result["error"].text()));
+        const std::string cause = "the broker could not store a message for " + item.queue + ": "
+                                  + std::string(result["error"].text());
+        if (isInDoubt)
+            return Error(Kind::InDoubt, "an earlier attempt may have stored it, but " + cause);
+        return Error(Kind::Unavailable, cause);
     }
     // Only an earlier attempt at this very message can have stored a minted id.
     const bool isDuplicate = status == "duplicate" && !item.hasMintedId;
@@ -149,6 +152,7 @@ std::vector<std::variant<Receipt, Error>> push(Transport &transport,
     for (std::size_t index = 0; index < open.size(); ++index)
         open[index] = index;
 
+    bool isInDoubt = false;
     // A partition's items fail together, so sending the failed ones again keeps their order.
     for (Backoff backoff;; pause(backoff.next(), {})) {
         JsonWriter body;
@@ -159,13 +163,14 @@ std::vector<std::variant<Receipt, Error>> push(Transport &transport,
         try {
             const Reply reply = transport.call({"/api/v1/push", body.take(), Repeat::Detected});
             const std::vector<JsonValue> results = resultsOf(reply.root(), open.size());
+            isInDoubt = isInDoubt || reply.wasRepeated();
             for (std::size_t at = 0; at < open.size(); ++at)
-                outcomes[open[at]] = outcomeOf(results[at], *items[open[at]]);
+                outcomes[open[at]] = outcomeOf(results[at], *items[open[at]], isInDoubt);
         } catch (const Error &error) {
-            if (open.size() == items.size())
+            if (open.size() == items.size() && !isInDoubt)
                 throw;
             for (const std::size_t index : open)
-                outcomes[index] = error;
+                outcomes[index] = isInDoubt ? Error(Kind::InDoubt, error.what()) : error;
             return outcomes;
         }
         std::erase_if(open, [&](std::size_t index) { return outcomes[index].index() == 0; });

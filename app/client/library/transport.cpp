@@ -3,7 +3,10 @@
 #include "access.h"
 #include "connection.h"
 #include "model/text.h"
+#include "postponed.h"
 
+#include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <mutex>
 #include <random>
@@ -57,6 +60,19 @@ std::string errorTextOf(const HttpReply &reply)
     return text;
 }
 
+/// Whether a 503 leaves it open that the request took effect.
+bool leavesDoubt(const HttpReply &reply, std::string_view text)
+{
+    const Result<JsonDocument> document = JsonDocument::parse(reply.body);
+    // A proxy's own 503 can come after it has passed the request on.
+    if (!document || !document->root()["error"].isString())
+        return true;
+    // The last is all that a tenant is told, whatever the cause.
+    constexpr std::array doubts{"may or may not", "connection was lost", "could not serve this"};
+    const auto isSaid = [text](const char *words) { return text.find(words) != text.npos; };
+    return document->root()["code"].text() == "in_doubt" || std::ranges::any_of(doubts, isSaid);
+}
+
 Setback setbackOf(const Exchange &exchange, const std::string &url)
 {
     if (exchange.end != Exchange::End::Replied) {
@@ -66,10 +82,8 @@ Setback setbackOf(const Exchange &exchange, const std::string &url)
     }
     const int status = exchange.reply.status;
     const std::string text = errorTextOf(exchange.reply);
-    const bool lostItsDatabase = text.find("may or may not") != std::string::npos
-                                 || text.find("connection was lost") != std::string::npos;
     return {kindOf(status), url + " answered " + std::to_string(status) + ": " + text,
-            status == 502 || status == 504 || (status == 503 && lostItsDatabase)};
+            status == 502 || status == 504 || (status == 503 && leavesDoubt(exchange.reply, text))};
 }
 
 /// The failures of one call, and what they allow next.
@@ -85,8 +99,10 @@ public:
         const bool mayPass = setback.kind == Kind::Unavailable || setback.kind == Kind::RateLimited;
         if (!mayPass && setback.kind != Kind::Certificate)
             giveUp(setback.kind, setback.cause);
-        if (m_isInDoubt && m_request.repeat == Repeat::Forbidden)
+        if ((m_isInDoubt && m_request.repeat == Repeat::Forbidden)
+            || m_request.stop.stop_requested()) {
             giveUp(setback.kind, setback.cause);
+        }
         if (mayPass)
             m_round.kind = setback.kind;
         m_round.causes.append(m_round.causes.empty() ? "" : "; ").append(setback.cause);
@@ -117,7 +133,7 @@ private:
     {
         if (m_isInDoubt)
             throw Error(Kind::InDoubt, "the call may or may not have taken effect: " + cause);
-        throw Error(kind, cause);
+        throw Postponed(Error(kind, cause), m_round.retryAfter);
     }
 
     const Request &m_request;
@@ -202,11 +218,13 @@ Reply Transport::call(const Request &request)
                 return {std::move(exchange.reply.body), attempts.isInDoubt()};
             }
             const Setback setback = setbackOf(exchange, broker.url());
-            // A limit is to be waited out, not taken to the next broker.
-            const bool isLimited = setback.kind == Kind::RateLimited;
-            m_current = isLimited ? index : (index + 1) % m_brokers.size();
+            const bool isBrokersFault = setback.kind == Kind::Unavailable
+                                        || setback.kind == Kind::Certificate
+                                        || setback.kind == Kind::Broker;
+            m_current = isBrokersFault ? (index + 1) % m_brokers.size() : index;
             attempts.note(setback, exchange.retryAfter);
-            if (isLimited)
+            // A limit is to be waited out, not taken to the next broker.
+            if (setback.kind == Kind::RateLimited)
                 break;
         }
     }

@@ -1,6 +1,7 @@
 #include "workers.h"
 
 #include "access.h"
+#include "postponed.h"
 
 #include <algorithm>
 
@@ -89,6 +90,12 @@ void Workers::wait()
         lock, [this] { return m_isStopping && std::ranges::all_of(m_threads, &Thread::hasEnded); });
 }
 
+Workers::Lease Workers::leaseFrom(Clock::time_point time) const
+{
+    const Duration length = m_subscription.leaseTime;
+    return {time + length / 3, time + length};
+}
+
 void Workers::start(bool isWorker, std::function<void(const std::stop_token &)> body)
 {
     // It joins the list only once it runs, since starting a thread can fail.
@@ -115,7 +122,7 @@ void Workers::work(const std::stop_token &stop)
         } catch (const Error &error) {
             if (!stop.stop_requested())
                 report(m_onError, error);
-            pause(backoff.next(), stop);
+            pause(std::max(backoff.next(), Postponed::waitAfter(error)), stop);
             continue;
         }
         backoff = {};
@@ -131,11 +138,13 @@ void Workers::handleBatch(std::span<const Message> batch, const std::stop_token 
     const std::string leaseId = batch.front().place->claim->leaseId;
     {
         const std::scoped_lock lock(m_mutex);
-        m_leases[leaseId] = Clock::now() + Duration(m_subscription.leaseTime) / 3;
+        m_leases[leaseId] = leaseFrom(Clock::now());
     }
     const MayGoOn mayGoOn = [&] {
         const std::scoped_lock lock(m_mutex);
-        return !stop.stop_requested() && m_leases.contains(leaseId);
+        const auto lease = m_leases.find(leaseId);
+        return !stop.stop_requested() && lease != m_leases.end()
+               && Clock::now() < lease->second.endsAt;
     };
     while (!batch.empty()) {
         const std::size_t size = batch.front().place->claim->transactionIds.size();
@@ -177,9 +186,9 @@ void Workers::renewLeases(const std::stop_token &stop)
         std::unique_lock lock(m_mutex);
         const auto leases = m_leases;
         lock.unlock();
-        for (const auto &[leaseId, dueAt] : leases) {
+        for (const auto &[leaseId, lease] : leases) {
             const Clock::time_point now = Clock::now();
-            if (dueAt > now)
+            if (lease.renewAt > now)
                 continue;
             try {
                 const bool isLive =
@@ -189,7 +198,7 @@ void Workers::renewLeases(const std::stop_token &stop)
                 if (!isLive)
                     m_leases.erase(leaseId);
                 else if (m_leases.contains(leaseId))
-                    m_leases[leaseId] = now + interval;
+                    m_leases[leaseId] = leaseFrom(now);
             } catch (const Error &error) {
                 report(m_onError, error);
             }

@@ -37,6 +37,14 @@ private:
         std::jthread thread{};
     };
 
+    struct Lease {
+        Clock::time_point renewAt;
+        /// When it runs out, unless a renewal gets through.
+        Clock::time_point endsAt;
+    };
+
+    /// A lease that began, or was renewed, at `time`.
+    [[nodiscard]] Lease leaseFrom(Clock::time_point time) const;
     /// The caller holds the mutex.
     void start(bool isWorker, std::function<void(const std::stop_token &)> body);
     void work(const std::stop_token &stop);
@@ -53,8 +61,8 @@ private:
     std::condition_variable_any m_changed;
     bool m_isStopping = false;
     int m_count = 0;
-    /// When each live lease in use is next to be renewed.
-    std::map<std::string, Clock::time_point> m_leases;
+    /// Those in use that the broker has not refused to renew, by id.
+    std::map<std::string, Lease> m_leases;
     std::jthread m_renewer;
     std::list<Thread> m_threads;
 };
