@@ -3,6 +3,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <set>
+#include <sstream>
 
 namespace laneway::cli {
 namespace {
@@ -38,6 +39,16 @@ std::string toJson(const YAML::Node &node, int depth, int &values)
     return node.IsMap() ? '{' + inside + '}' : '[' + inside + ']';
 }
 
+/// yaml-cpp reports a tab by what it made of the line, which names no cause.
+bool isIndentedByTab(const std::string &text, int lineIndex)
+{
+    std::istringstream lines(text);
+    std::string line;
+    for (int index = 0; index <= lineIndex; ++index)
+        std::getline(lines, line);
+    return line.find('\t') < line.find_first_not_of(" \t");
+}
+
 } // namespace
 
 std::vector<Record> readYaml(const std::string &text, Faults &faults)
@@ -57,7 +68,9 @@ std::vector<Record> readYaml(const std::string &text, Faults &faults)
             }
         }
     } catch (const YAML::Exception &error) {
-        faults.add(error.mark.line + 1, error.msg);
+        faults.add(error.mark.line + 1, isIndentedByTab(text, error.mark.line)
+                                            ? error.msg + "; indent with spaces, not tabs"
+                                            : error.msg);
     }
     return records;
 }

@@ -98,7 +98,8 @@ private slots:
         VERIFY_ENDS(sh(change + " --dry-run -o table"), 0, "retryLimit 3 → 0");
         VERIFY_FIELDS(options(), {"retryLimit", 3});
         VERIFY_ENDS(sh(change), 0, "configured");
-        VERIFY_FIELDS(options(), {"leaseTime", 45}, {"retryLimit", 0}, {"deadLetterQueue", false});
+        VERIFY_FIELDS(options(), {"leaseTime", 45}, {"retryLimit", 0}, {"deadLetterQueue", false},
+                      {"dlqAfterMaxRetries", false});
     }
 
     void deletionsNeedAYes()
@@ -295,6 +296,8 @@ private slots:
         VERIFY_ENDS(sh("lanectl apply -f q.yaml"), 1, "q.yaml, line 6: ");
         shell().write("q.yaml", head + "kind: Queue\n");
         VERIFY_ENDS(sh("lanectl apply -f q.yaml"), 1, "line 4: `kind` is given twice");
+        shell().write("q.yaml", head + "\tleaseTime: 5\n");
+        VERIFY_ENDS(sh("lanectl apply -f q.yaml"), 1, "indent with spaces, not tabs");
         VERIFY_FIELDS(options(), {"retryLimit", 3});
 
         a.push(queue, "p", "m0");

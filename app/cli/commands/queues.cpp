@@ -34,6 +34,10 @@ Options settingOptions()
 ExitCode configure(Invocation &call)
 {
     Fields request = call.fields();
+    // Dead letters are kept unless both of these are false.
+    const Document given = request.document()["options"];
+    if (!given["deadLetterQueue"]->isMissing() && given["dlqAfterMaxRetries"]->isMissing())
+        request.setJson("options.dlqAfterMaxRetries", given["deadLetterQueue"].json());
     if (call.flag("dry-run")) {
         try {
             return showPreview(call, "configureQueue", request);
@@ -92,7 +96,8 @@ void addQueueGroup(Commands &commands)
                  yesOption}
              + settingOptions(),
          "lanectl queue configure orders --lease-time 45 --retry-limit 0 --dlq=false", configure,
-         "Other options stay as they are. `lanectl queue options` says what each does.",
+         "Other options stay as they are, except that --dlq also sets --dlq-after-max-retries.\n"
+         "`lanectl queue options` says what each does.",
          "configureQueue"});
     commands.push_back(
         {"queue options",
