@@ -1,9 +1,5 @@
-<<<<<<< HEAD
 string(REPLACE "," "+" sanitizers "${LANEWAY_SANITIZE}")
-foreach(name IN ITEMS databasetls https secrets)
-=======
 foreach(name IN ITEMS budget databasetls https secrets)
->>>>>>> 93fbb72 (Give back an autoAck pop whose client has left)
     add_test(NAME security.${name} COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
 endforeach()
 # Sanitizers take far more memory than the cap allows.
