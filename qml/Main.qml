@@ -45,7 +45,7 @@ T.ApplicationWindow {
 
     minimumWidth: 1024
     minimumHeight: 700
-    title: [page?.title, Session.cellName, "Laneway"].filter(part => part).join(" · ")
+    title: [page?.title, Account.cluster, Session.cellName, "Laneway"].filter(part => part).join(" · ")
     color: Theme.page
     onClosing: close => close.accepted = presence.mayClose()
     onXChanged: geometryPause.restart()
@@ -92,7 +92,7 @@ T.ApplicationWindow {
         target: Session
 
         function onEpochChanged() {
-            if (root.page?.needsCell)
+            if (root.page?.needsCell || Navigator.path === "/account")
                 reload.restart()
         }
     }
@@ -159,6 +159,10 @@ T.ApplicationWindow {
 
             Remedy {}
         }
+        PlanNotices {
+            Layout.leftMargin: Theme.gapLarge
+            Layout.rightMargin: Theme.gapLarge
+        }
         Item {
             Layout.fillWidth: true
             Layout.fillHeight: true
@@ -219,6 +223,7 @@ T.ApplicationWindow {
         id: finder
         sections: sidebar.sections
     }
+    SignIn {}
     Presence {
         id: presence
         window: root

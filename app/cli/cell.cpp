@@ -44,7 +44,7 @@ Stop refusal(const CellReply &reply, const std::string &url)
         stop.exitCode = ExitCode::AccessDenied;
     else if (stop.code == "nothing_matches" || stop.code == "no_change")
         stop.exitCode = ExitCode::NothingToDo;
-    else if (reply.status == 0)
+    else if (reply.status == 0 || reply.failure == Failure::Unreachable)
         stop.message = "cannot talk to " + url + ": " + stop.message;
     else if (reply.failure == Failure::NotABroker && reply.status != 413)
         stop.message = url + " does not answer as a broker does: " + stop.message;

@@ -2,6 +2,7 @@
 
 #include <QCoreApplication>
 #include <QHostAddress>
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QNetworkAccessManager>
 #include <QNetworkProxy>
@@ -63,7 +64,7 @@ Failure statusFailure(int status, const QJsonObject &json)
 void parse(CellReply &reply)
 {
     const QJsonDocument document = QJsonDocument::fromJson(reply.body);
-    reply.json = document.object();
+    reply.json = document.isArray() ? QJsonObject{{"items", document.array()}} : document.object();
     const bool succeeded = reply.status / 100 == 2;
     if (succeeded && (!document.isNull() || reply.body.isEmpty()))
         return;
@@ -228,7 +229,8 @@ void CellClient::conclude(const std::shared_ptr<Call> &call, QNetworkReply &repl
     const bool gatewayFailed = status == 502 || status == 504;
     if (status != 0 && !broke && !gatewayFailed) {
         m_current = call->endpoint;
-        decode(call, {.status = status, .body = reply.readAll()});
+        const std::chrono::seconds retryAfter(reply.rawHeader("Retry-After").toUInt());
+        decode(call, {.status = status, .body = reply.readAll(), .retryAfter = retryAfter});
         return;
     }
 
@@ -246,7 +248,9 @@ void CellClient::conclude(const std::shared_ptr<Call> &call, QNetworkReply &repl
     else if (error == QNetworkReply::OperationCanceledError)
         cause = QCoreApplication::translate("CellClient", "No answer in time");
     const bool isProxied = m_network->proxy().type() == QNetworkProxy::HttpProxy;
-    call->finish({.failure = transportFailure(error, isProxied), .error = cause});
+    call->finish({.failure = transportFailure(error, isProxied),
+                  .status = gatewayFailed ? status : 0,
+                  .error = cause});
 }
 
 void CellClient::decode(const std::shared_ptr<Call> &call, CellReply reply)

@@ -70,8 +70,11 @@ struct CellReply {
     /// The cause of the failure, in the broker's words or the network's.
     QString error;
     QByteArray body;
-    /// The body, if it is a JSON object. Its numbers are rounded: read a bare payload from `body`.
+    /// The body, if it is a JSON object; an array is under `items`. Its numbers are rounded: read a
+    /// bare payload from `body`.
     QJsonObject json;
+    /// Its `Retry-After`, or 0.
+    std::chrono::seconds retryAfter{0};
 
     explicit operator bool() const { return failure == Failure::None; }
 };

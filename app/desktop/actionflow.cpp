@@ -202,7 +202,7 @@ void ActionFlow::follow(const QJsonObject &operation)
     const bool hasMoved = m_operation.value("state") != operation["state"];
     m_operation = operation;
     if (m_operation.value("state") == "running")
-        m_timer.start(progressInterval);
+        m_timer.start(session().paced(progressInterval));
     emit changed();
     if (hasMoved)
         emit session().outdated();

@@ -87,7 +87,7 @@ void Feed::schedule()
     if (m_isRefreshDue)
         m_timer.start(0);
     else if (m_intervalMs > 0)
-        m_timer.start(m_intervalMs);
+        m_timer.start(m_session->paced(std::chrono::milliseconds(m_intervalMs)));
     else if (mayMend)
         m_timer.start(retryMs);
     else if (!isLoading())

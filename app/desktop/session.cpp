@@ -11,11 +11,69 @@ using namespace std::chrono_literals;
 constexpr int apiVersion = 1;
 constexpr auto pollInterval = 2s;
 constexpr auto greetingPatience = 5s;
+constexpr int apiKeySlowdown = 5;
+constexpr int mostSlowdown = 8;
+constexpr std::chrono::milliseconds slowestPoll = 30s;
+constexpr auto recoveryTime = 60s;
 
 QJsonObject describe(const char *kind, const QString &title, const QString &detail,
                      const QString &advice)
 {
     return {{"kind", kind}, {"title", title}, {"detail", detail}, {"advice", advice}};
+}
+
+/// The problem, if it is a gateway that refuses or fails `me`. Otherwise empty.
+QJsonObject gatewayProblem(const CellReply &me, const QString &token)
+{
+    const QString code = me.json["code"].toString();
+    const QString said = Session::tr("It says: %1.").arg(me.error);
+    // A broker has the codes `unauthorized` and `forbidden` too, so the words tell them apart.
+    const bool wantsSignIn =
+        me.status == 401
+        && (me.error.startsWith("sign in") || me.error.startsWith("the credential"));
+    const bool wantsCluster =
+        code == u"cluster_unknown" || (me.status == 403 && me.error.contains("cluster"));
+    if (me.status == 502 || me.status == 504) {
+        return describe("lost", Session::tr("The gateway cannot reach the cell"), me.error + '.',
+                        Session::tr("The console keeps trying."));
+    }
+    if (code == u"cluster_suspended") {
+        return describe("suspended", Session::tr("This cluster is suspended"),
+                        Session::tr("Nothing can be pushed, consumed or read."),
+                        Session::tr("Ask the gateway's operator."));
+    }
+    if (wantsSignIn && token.isEmpty()) {
+        return describe("signIn", Session::tr("Sign in to this gateway"),
+                        Session::tr("It serves only its members."),
+                        Session::tr("Use your account, or an API key."));
+    }
+    if (wantsSignIn && Session::isApiKey(token)) {
+        return describe("signIn", Session::tr("This API key is not valid"),
+                        Session::tr("It has been revoked, or was mistyped."),
+                        Session::tr("Sign in, or use another key."));
+    }
+    if (wantsSignIn) {
+        return describe("signIn", Session::tr("Your session has ended"),
+                        Session::tr("It has expired, or was signed out."),
+                        Session::tr("Sign in again to go on from here."));
+    }
+    if (!wantsCluster)
+        return {};
+    if (Session::isApiKey(token)) {
+        return describe(
+            "address", Session::tr("This API key is for another address"), said,
+            Session::tr("A key works only where the host's name starts with its cluster's."));
+    }
+    return describe("cluster", Session::tr("Choose a cluster"),
+                    Session::tr("You have no role on the one that was asked for."),
+                    Session::tr("A cluster's admin can give you one."));
+}
+
+/// Whether it only looks, so that it can wait and be sent again. A pop is a GET too.
+bool isOpsRead(const CellRequest &request)
+{
+    return request.method == "GET" ? request.target.startsWith("/api/v1/ops/")
+                                   : request.target == "/api/v1/ops/previews";
 }
 
 QString shellQuoted(QString text)
@@ -27,7 +85,8 @@ QString shellQuoted(QString text)
 
 Session::Session(QObject *parent) : QObject(parent)
 {
-    m_timer.setInterval(pollInterval);
+    m_recovery.setSingleShot(true);
+    connect(&m_recovery, &QTimer::timeout, this, [this] { setSlowdown(1); });
     connect(&m_timer, &QTimer::timeout, this, &Session::poll);
     connect(this, &Session::outdated, this, &Session::poll);
 }
@@ -47,8 +106,9 @@ void Session::connectTo(const CellAddress &address, const QString &name)
     m_client = std::make_unique<CellClient>(m_address);
     m_cellName = name.isEmpty() ? QUrl(url()).authority() : name;
     emit cellChanged();
+    emit credentialChanged();
     enter(State::Connecting);
-    m_timer.start();
+    m_timer.start(paced(pollInterval));
     poll();
 }
 
@@ -61,11 +121,14 @@ void Session::leave()
     ++m_epoch;
     m_isPolling = false;
     m_address = {};
+    m_quiet = {};
+    setSlowdown(1);
     m_me = m_summary = {};
     m_lock = m_cellName = m_cellNote = {};
     m_cellColor = Qt::transparent;
     enter(State::Idle);
     emit epochChanged();
+    emit credentialChanged();
     emit meChanged();
     emit summaryChanged();
     emit cellChanged();
@@ -83,7 +146,8 @@ void Session::poll()
 void Session::greeted(const CellReply &reply)
 {
     const bool wasLive = !m_me.isEmpty();
-    if (const QJsonObject problem = diagnose(reply, url(), wasLive); !problem.isEmpty()) {
+    if (const QJsonObject problem = diagnose(reply, url(), m_address.token, wasLive);
+        !problem.isEmpty()) {
         m_isPolling = false;
         enter(wasLive ? State::Lost : State::Failed, problem);
         return;
@@ -107,8 +171,13 @@ void Session::greeted(const CellReply &reply)
          });
 }
 
-QJsonObject Session::diagnose(const CellReply &me, const QString &url, bool wasLive)
+QJsonObject Session::diagnose(const CellReply &me, const QString &url, const QString &token,
+                              bool wasLive)
 {
+    if (QJsonObject problem = gatewayProblem(me, token); !problem.isEmpty()) {
+        problem.insert("gateway", true);
+        return problem;
+    }
     switch (me.failure) {
     case Failure::None:
         if (me.json["apiVersion"] == apiVersion)
@@ -177,6 +246,18 @@ void Session::enter(State state, const QJsonObject &problem)
     emit accessChanged();
 }
 
+QString Session::credential() const
+{
+    if (m_address.token.isEmpty())
+        return {};
+    return isApiKey(m_address.token) ? "key" : "token";
+}
+
+QString Session::cluster() const
+{
+    return isApiKey(m_address.token) ? QString() : m_address.cluster;
+}
+
 QString Session::whyNot() const
 {
     if (m_state != State::Live)
@@ -212,17 +293,66 @@ void Session::send(CellRequest request, QObject *owner, CellClient::Handler hand
 {
     if (!m_client)
         return;
-    m_client->send(std::move(request), owner,
-                   [this, epoch = m_epoch, handler = std::move(handler)](const CellReply &reply) {
-                       if (epoch == m_epoch)
-                           handler(reply);
-                   });
+    const bool mayWait = isOpsRead(request);
+    const auto again = [this, epoch = m_epoch, request, owner, handler] {
+        if (epoch == m_epoch)
+            send(request, owner, handler);
+    };
+    if (mayWait && !m_quiet.hasExpired()) {
+        QTimer::singleShot(int(m_quiet.remainingTime()), Qt::PreciseTimer, owner, again);
+        return;
+    }
+    const auto take = [this, epoch = m_epoch, mayWait, again,
+                       handler = std::move(handler)](const CellReply &reply) {
+        if (epoch != m_epoch)
+            return;
+        if (reply.status != 429) {
+            handler(reply);
+            return;
+        }
+        const std::chrono::seconds wait = std::clamp(reply.retryAfter, 1s, 600s);
+        if (mayWait) {
+            backOff(wait);
+            again();
+            return;
+        }
+        CellReply refusal = reply;
+        if (!reply.error.contains("try again", Qt::CaseInsensitive))
+            refusal.error =
+                tr("Nothing was done: %1. Try again in %2 s.").arg(reply.error).arg(wait.count());
+        handler(refusal);
+    };
+    m_client->send(std::move(request), owner, take);
+}
+
+void Session::backOff(std::chrono::seconds wait)
+{
+    // Calls that were under way together count as one refusal.
+    if (!m_quiet.hasExpired())
+        return;
+    m_quiet.setRemainingTime(std::max(wait, std::chrono::seconds(m_slowdown)), Qt::PreciseTimer);
+    m_recovery.start(wait + recoveryTime);
+    setSlowdown(std::min(2 * m_slowdown, mostSlowdown));
+}
+
+void Session::setSlowdown(int slowdown)
+{
+    if (std::exchange(m_slowdown, slowdown) == slowdown)
+        return;
+    m_timer.setInterval(paced(pollInterval));
+    emit throttledChanged();
+}
+
+std::chrono::milliseconds Session::paced(std::chrono::milliseconds interval) const
+{
+    const int factor = m_slowdown * (isApiKey(m_address.token) ? apiKeySlowdown : 1);
+    return std::max(interval, std::min(interval * factor, slowestPoll));
 }
 
 void Session::call(QObject *owner, const QString &method, const QString &path,
                    const QVariantMap &query, const QVariant &body, const QJSValue &done)
 {
-    const bool writes = method != u"GET";
+    const bool writes = method != u"GET" && !path.startsWith("/auth/");
     const auto answer = [this, done, writes](const CellReply &reply) {
         if (writes && reply)
             emit outdated();
@@ -255,6 +385,8 @@ QString Session::curl(const QString &path, const QString &body) const
     QString command = "curl -s " + shellQuoted(url() + target(path));
     if (!m_address.token.isEmpty())
         command += R"( -H "Authorization: Bearer $LANEWAY_TOKEN")";
+    if (!cluster().isEmpty())
+        command += " -H " + shellQuoted("x-queen-act-cluster: " + cluster());
     if (!m_address.caFile.isEmpty())
         command += " --cacert " + shellQuoted(m_address.caFile);
     if (!body.isEmpty())

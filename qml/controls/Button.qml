@@ -1,6 +1,7 @@
 import QtQuick
 import QtQuick.Layouts
 import QtQuick.Templates as T
+import Laneway
 import "../theme"
 
 T.Button {
@@ -13,6 +14,8 @@ T.Button {
     property string tip
     // While it is not empty the button is off, and its tooltip says why.
     property string whyNot
+    // Whether it stays for a member whose role may not use it, because its text tells something.
+    property bool informs: false
     readonly property bool filled: enabled && (kind === "primary" || kind === "danger")
     readonly property color ink: filled ? Theme.accentText
                                : !enabled || (kind === "quiet" && !hovered && !checked) ? Theme.muted : Theme.text
@@ -62,6 +65,12 @@ T.Button {
         FocusRing { visible: root.visualFocus }
     }
 
+    Binding {
+        target: root
+        property: "visible"
+        value: false
+        when: root.whyNot !== "" && !root.informs && Account.hidesWrites && root.whyNot === Session.whyNot
+    }
     HoverHandler {
         onHoveredChanged: Tips.offer(root, root.whyNot || root.tip, hovered)
     }

@@ -11,6 +11,8 @@ Card {
 
     // A Resource of `history`.
     property Resource history
+    // What is drawn, for a reply of another shape: `times` in seconds, and `series` by name.
+    property var points: history?.data ?? null
     // Each has the `series` to draw, a `label`, and perhaps a `tone` and `dashed`.
     property var lines: []
     // "number", "rate", "bytes" or "duration".
@@ -20,8 +22,8 @@ Card {
     // series is first known, so that a young cell fills its charts, and is thinned to what the width
     // can show: a rate by its mean, anything else by its peak.
     readonly property var drawn: {
-        const all = history?.data?.times ?? []
-        const series = history?.data?.series ?? {}
+        const all = points?.times ?? []
+        const series = points?.series ?? {}
         const firsts = Object.values(series).map(values => values.findIndex(value => value !== null)).filter(index => index >= 0)
         const first = Math.max(0, Math.min(all.length - Math.ceil(all.length / 15), ...firsts))
         const stride = Math.max(1, Math.ceil((all.length - first) / 120))

@@ -4,9 +4,12 @@ import "../theme"
 
 // Figures in one row, or in two where there is no room.
 GridLayout {
+    // How many of them are visible.
+    property int count: children.length
+
     Layout.fillWidth: true
     Layout.fillHeight: false
-    columns: parent && parent.width / children.length >= 112 ? children.length : Math.ceil(children.length / 2)
+    columns: parent && parent.width / count >= 112 ? count : Math.ceil(count / 2)
     columnSpacing: Theme.gap
     rowSpacing: Theme.gap
 }

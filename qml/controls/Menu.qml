@@ -14,6 +14,7 @@ T.Menu {
         implicitHeight: contentHeight
         model: root.contentModel
         currentIndex: root.currentIndex
-        interactive: false
+        interactive: contentHeight > height
+        clip: interactive
     }
 }

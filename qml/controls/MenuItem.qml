@@ -15,6 +15,7 @@ T.MenuItem {
     leftPadding: 10
     rightPadding: 30
     hoverEnabled: true
+    visible: !request || !Account.hidesWrites
     enabled: !request || Session.canWrite
     Accessible.name: text
     onTriggered: if (request) Actions.open(request)

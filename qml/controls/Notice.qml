@@ -45,6 +45,7 @@ Rectangle {
         }
         RowLayout {
             id: buttonRow
+            Layout.fillWidth: false
             visible: children.length > 0
             spacing: Theme.gapSmall
         }

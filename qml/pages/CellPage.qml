@@ -23,6 +23,7 @@ Page {
     needsFeed: true
     fills: false
     verdict: !database ? null
+           : Account.isTenant && database.up ? { label: qsTr("The cell answers"), tone: "ok", detail: qsTr("This is your cluster's part of it. Its brokers and database are the operator's to see.") }
            : !database.up ? { label: qsTr("The database is away"), tone: "critical", detail: database.error }
            : { label: qsTr("The database answers"), tone: "ok",
                detail: holders.length > 0 ? qsTr("Vacuum is held back by %1.").arg(holders[0].name)
@@ -34,18 +35,36 @@ Page {
     }
 
     Figures {
+        count: Account.isTenant ? 3 : 4
+
         Figure {
+            visible: Account.isTenant
+            label: qsTr("Stored")
+            value: Format.bytes(Session.summary?.bytes)
+            note: Format.count(Session.summary?.messages, qsTr("%1 message"), qsTr("%1 messages"))
+        }
+        Figure {
+            visible: Account.isTenant
+            label: qsTr("Queues")
+            value: Format.number(Session.summary?.queues)
+            note: Format.count(Session.summary?.partitions, qsTr("%1 partition"), qsTr("%1 partitions"))
+            place: "/queues"
+        }
+        Figure {
+            visible: !Account.isTenant
             label: qsTr("Brokers")
             value: Format.number(root.brokers.length - root.silent)
             note: root.silent > 0 ? qsTr("%1 silent").arg(Format.number(root.silent)) : qsTr("all answering")
             noteTone: root.silent > 0 ? "critical" : "muted"
         }
         Figure {
+            visible: !Account.isTenant
             label: qsTr("Database size")
             value: Format.bytes(root.database?.sizeBytes)
             note: qsTr("PostgreSQL %1").arg(root.database?.version?.split(" ")[0] ?? Format.unknown)
         }
         Figure {
+            visible: !Account.isTenant
             label: qsTr("Connections")
             value: Format.number(root.database?.connections)
             note: qsTr("of %1").arg(Format.number(root.database?.maxConnections))
@@ -75,11 +94,18 @@ Page {
         shown: ["bytes"]
     }
 
-    Heading { text: qsTr("Brokers") }
-    BrokerTable { brokers: root.brokers }
+    Heading {
+        visible: !Account.isTenant
+        text: qsTr("Brokers")
+    }
+    BrokerTable {
+        visible: !Account.isTenant
+        brokers: root.brokers
+    }
 
     GridLayout {
         Layout.fillHeight: false
+        visible: !Account.isTenant
         columns: root.width > 760 ? 2 : 1
         columnSpacing: Theme.gap
         rowSpacing: Theme.gap

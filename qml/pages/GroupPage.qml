@@ -39,6 +39,8 @@ Page {
             request: root.aimed("seek", {})
         },
         MenuButton {
+            visible: !Account.hidesWrites
+
             MenuItem {
                 text: qsTr("Auto-start…")
                 request: root.aimed("pause", { resumeAt: root.settings.resumeAt, resumeAtDepth: root.settings.resumeAtDepth })

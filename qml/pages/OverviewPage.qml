@@ -44,6 +44,7 @@ Page {
 
                 ActionButton {
                     objectName: "threshold:" + threshold.modelData.name
+                    informs: true
                     text: Format.quantity(threshold.modelData.value, threshold.modelData.unit)
                     request: ({ action: "setThreshold", name: threshold.modelData.name, value: threshold.modelData.value })
                 }
@@ -79,13 +80,14 @@ Page {
             }
             Paragraph {
                 horizontalAlignment: Text.AlignHCenter
-                text: qsTr("This cell is ready, and empty")
+                text: Account.isTenant ? qsTr("This cluster is ready, and empty") : qsTr("This cell is ready, and empty")
                 strong: true
                 font.pixelSize: Theme.textTitle
             }
             Paragraph {
                 horizontalAlignment: Text.AlignHCenter
-                text: qsTr("Point an SDK at %1, or push a first message from a terminal.").arg(Session.url)
+                text: Account.isTenant ? qsTr("Programs push to it with an API key, which an admin makes under Account.")
+                                       : qsTr("Point an SDK at %1, or push a first message from a terminal.").arg(Session.url)
                 tone: "muted"
             }
             FirstSteps { Layout.topMargin: Theme.gapSmall }

@@ -35,6 +35,8 @@ Page {
             request: ({ action: "push", queue: root.queue })
         },
         MenuButton {
+            visible: !Account.hidesWrites
+
             MenuItem {
                 text: qsTr("Import…")
                 request: ({ action: "import", queue: root.queue })

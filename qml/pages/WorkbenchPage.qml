@@ -52,6 +52,7 @@ Page {
 
         Composer {
             id: composer
+            visible: Account.role !== "consumer"
             Layout.preferredWidth: 100
             Layout.alignment: Qt.AlignTop
             queue: queue.text
@@ -65,6 +66,7 @@ Page {
 
             Consumer {
                 id: consumer
+                visible: Account.role !== "producer"
                 queue: queue.text
                 onEdited: changes => root.keep(changes)
             }

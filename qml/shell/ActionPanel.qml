@@ -212,7 +212,8 @@ Panel {
                 color: Session.cellColor
             }
             Paragraph {
-                text: qsTr("In the cell %1.").arg(Session.cellName) + (Session.whyNot ? " " + Session.whyNot : "")
+                text: (Account.cluster ? qsTr("In the cluster %1 of %2.").arg(Account.cluster) : qsTr("In the cell %1.")).arg(Session.cellName)
+                    + (Session.whyNot ? " " + Session.whyNot : "")
                 tone: Session.whyNot ? "warning" : "muted"
                 small: true
             }

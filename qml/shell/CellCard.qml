@@ -21,7 +21,8 @@ T.AbstractButton {
                                 : LocalBroker.state === LocalBroker.Starting ? qsTr("Starting…") : qsTr("Stopped")
         case Session.Connecting: return qsTr("Connecting…")
         case Session.Live: return Session.cellNote || (Session.canWrite ? qsTr("Connected") : qsTr("Read-only"))
-        default: return qsTr("Cannot connect")
+        default: return Session.problem?.kind === "signIn" ? qsTr("Signed out") : Session.problem?.kind === "cluster" ? qsTr("No cluster")
+                      : Session.problem?.kind === "suspended" ? qsTr("Suspended") : qsTr("Cannot connect")
         }
     }
 
@@ -104,7 +105,7 @@ T.AbstractButton {
             Label {
                 Layout.fillWidth: true
                 text: root.note
-                tone: Session.problem ? "critical" : "muted"
+                tone: Session.problem && Session.problem.kind !== "signIn" ? "critical" : "muted"
                 small: true
                 tip: Session.whyNot
             }

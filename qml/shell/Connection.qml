@@ -2,6 +2,7 @@ import QtQuick
 import QtQuick.Layouts
 import Laneway
 import "../controls"
+import "../theme"
 
 // Stands in for a page while there is no cell to show: why, and the way forward.
 Placeholder {
@@ -13,7 +14,7 @@ Placeholder {
 
     objectName: "connection"
     loading: Session.state === Session.Connecting
-    iconName: Session.problem ? "warning" : awaitsLocal ? "local" : "cells"
+    iconName: Session.problem?.kind === "signIn" ? "account" : Session.problem ? "warning" : awaitsLocal ? "local" : "cells"
     title: Session.problem?.title
            ?? (stopped ? qsTr("The local broker is stopped") : awaitsLocal ? LocalBroker.progress
                : awaitsKeychain ? qsTr("Waiting for the keychain") : qsTr("No cell is open"))
@@ -36,9 +37,13 @@ Placeholder {
         visible: !(root.awaitsLocal && LocalBroker.busy)
         spacing: 8
 
-        Remedy { kind: "primary" }
+        ClusterPicker {
+            id: clusters
+            visible: Session.problem?.kind === "cluster" && Account.clusters.length > 0
+        }
+        Remedy { kind: clusters.visible ? "normal" : "primary" }
         Button {
-            visible: !!Session.problem
+            visible: !!Session.problem && Session.problem.kind !== "signIn"
             text: qsTr("Try again")
             onClicked: Session.poll()
         }

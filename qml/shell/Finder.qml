@@ -15,8 +15,9 @@ Popup {
     property string asked
     readonly property var results: {
         const link = Navigator.placeIn(text)
+        const cluster = Account.signedIn ? /^[^#]*\?cluster=([\w-]+)#/.exec(text)?.[1] : ""
         if (link)
-            return [{ kind: "link", title: qsTr("Open this link"), detail: link, place: link }]
+            return [{ kind: "link", title: cluster ? qsTr("Open this link in the cluster %1").arg(cluster) : qsTr("Open this link"), detail: link, place: link, cluster }]
         const screens = sections.filter(section => section.label.toLowerCase().startsWith(text.toLowerCase()))
             .map(section => ({ icon: section.path.slice(1), title: section.label, place: section.path }))
         if (!text)
@@ -29,6 +30,8 @@ Popup {
     function follow(index: int) {
         const result = results[index]
         close()
+        if (result?.cluster)
+            Account.switchTo(result.cluster)
         if (result)
             Navigator.go(result.place)
     }

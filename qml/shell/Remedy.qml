@@ -2,6 +2,7 @@ import QtQuick
 import QtQuick.Layouts
 import Laneway
 import "../controls"
+import "../theme"
 
 // The one thing most likely to mend the session's problem.
 Button {
@@ -13,6 +14,9 @@ Button {
     text: {
         switch (problem) {
         case "token": return qsTr("Enter a token…")
+        case "signIn": return qsTr("Sign in…")
+        case "cluster": return Account.user ? qsTr("Sign out") : ""
+        case "suspended": return Account.user ? qsTr("Open Account") : qsTr("Sign in…")
         case "certificate": return qsTr("Give it a CA…")
         case "proxy": return qsTr("Change the proxy…")
         case "address":
@@ -24,6 +28,12 @@ Button {
     onClicked: {
         if (problem === "token")
             dialog.open()
+        else if (problem === "cluster")
+            Account.signOut()
+        else if (problem === "suspended" && Account.user)
+            Navigator.go("/account")
+        else if (problem === "signIn" || problem === "suspended")
+            Account.signInWanted()
         else if (problem === "version")
             Qt.openUrlExternally(Session.url)
         else

@@ -23,11 +23,18 @@ Rectangle {
         { path: "/state", label: qsTr("Timers and state") },
         { path: "/activity", label: qsTr("Activity") },
         { path: "/cell", label: qsTr("Cell") },
+        { path: "/account", label: qsTr("Account") },
         { path: "/workbench", label: qsTr("Workbench"), apart: true },
         { path: "/local", label: qsTr("Local broker") },
         { path: "/cells", label: qsTr("Cells") }
     ]
-    readonly property var sections: screens.filter(section => Navigator.pageFor(section.path))
+    readonly property var existing: screens.filter(section => Navigator.pageFor(section.path))
+    // These entries are only made invisible, so that the others keep their focus and a click under way.
+    readonly property var hidden: ({
+        "/account": !Account.isGateway,
+        "/workbench": Account.hidesWrites && Session.me?.role === "read-only"
+    })
+    readonly property var sections: existing.filter(section => !hidden[section.path])
     readonly property var badges: {
         const summary = Session.summary ?? {}
         const findings = summary.findings ?? {}
@@ -63,6 +70,13 @@ Rectangle {
             Layout.bottomMargin: 10
             narrow: root.narrow
         }
+        ClusterPicker {
+            Layout.fillWidth: true
+            Layout.topMargin: -6
+            Layout.bottomMargin: 10
+            // It stays while the user is not known, or the entries would move under the pointer.
+            visible: !root.narrow && Account.isGateway && Session.credential !== "key"
+        }
         ProductionLock {
             Layout.fillWidth: true
             Layout.topMargin: -6
@@ -70,7 +84,7 @@ Rectangle {
             narrow: root.narrow
         }
         Repeater {
-            model: root.sections
+            model: root.existing
 
             T.AbstractButton {
                 id: entry
@@ -80,7 +94,8 @@ Rectangle {
                 readonly property var badge: root.badges[modelData.path] ?? {}
 
                 Layout.fillWidth: true
-                Layout.topMargin: modelData.apart ? 14 : 0
+                Layout.topMargin: modelData.apart || (modelData.path === "/local" && root.hidden["/workbench"]) ? 14 : 0
+                visible: !root.hidden[modelData.path]
                 implicitHeight: Theme.control + 2
                 horizontalPadding: root.narrow ? 12 : 10
                 text: modelData.label

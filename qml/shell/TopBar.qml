@@ -126,6 +126,6 @@ RowLayout {
         kind: "quiet"
         iconName: "link"
         tip: qsTr("Copy a link to this page")
-        onClicked: Native.copy(Session.url + "/#" + Navigator.place)
+        onClicked: Native.copy(Session.url + (Account.cluster ? "/?cluster=" + Account.cluster + "#" : "/#") + Navigator.place)
     }
 }

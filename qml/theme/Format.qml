@@ -76,6 +76,14 @@ QtObject {
             + ["B", "kB", "MB", "GB", "TB", "PB"][power]
     }
 
+    // 256 KiB, 1.5 GiB: the units that plans are set in.
+    function binaryBytes(value: var): string {
+        if (!isKnown(value))
+            return unknown
+        const power = Math.min(Math.floor(Math.log2(Math.max(value, 1)) / 10), 5)
+        return Number((value / Math.pow(1024, power)).toFixed(1)) + " " + ["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power]
+    }
+
     function growth(perDay: var): string {
         return isKnown(perDay) ? qsTr("%1 a day").arg((perDay < 0 ? "−" : "+") + bytes(Math.abs(perDay)))
                                : unknown
@@ -139,6 +147,11 @@ QtObject {
     function words(name: string): string {
         const spaced = name.replace(/[A-Z]/g, capital => " " + capital.toLowerCase()).trim()
         return spaced.charAt(0).toUpperCase() + spaced.slice(1)
+    }
+
+    // A server's error as a sentence. A first word that is a name or an address keeps its case.
+    function sentence(text: string): string {
+        return text.replace(/^[a-z](?=[a-z-]*( |$))/, first => first.toUpperCase()).replace(/[^.?!]$/, "$&.")
     }
 
     // A setting's value, whatever its type.

@@ -65,7 +65,9 @@ CellReply ask(CellClient &client, const CellRequest &request = {.target = "/api/
 QString problemAt(const CellAddress &address)
 {
     CellClient client(address);
-    return Session::diagnose(ask(client), client.url(), false).value("kind").toString();
+    return Session::diagnose(ask(client), client.url(), address.token, false)
+        .value("kind")
+        .toString();
 }
 
 } // namespace

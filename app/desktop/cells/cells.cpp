@@ -7,6 +7,7 @@
 #include "desktop/singleton.h"
 #include "keychain/keychain.h"
 
+#include <QRegularExpression>
 #include <QUuid>
 
 namespace laneway {
@@ -88,8 +89,14 @@ void Cells::open(const QString &id)
     present();
 }
 
-void Cells::visit(const QStringList &addresses, const QString &token)
+void Cells::visit(const QStringList &links, const QString &token)
 {
+    // A link from a gateway's web console ends in /?cluster=shop or /console?cluster=shop.
+    static const QRegularExpression clusterPart(R"(/(?:console)?\?cluster=([\w-]+)$)");
+    const QString cluster = clusterPart.match(links.value(0)).captured(1);
+    QStringList addresses = links;
+    addresses.replaceInStrings(clusterPart, QString());
+
     const auto answersTo = [&addresses](const auto &entry) {
         const Profile &profile = entry.second.profile;
         QStringList known{profile.name};
@@ -109,6 +116,8 @@ void Cells::visit(const QStringList &addresses, const QString &token)
     }
     if (!token.isEmpty())
         cell.secrets.token = token;
+    if (!cluster.isEmpty())
+        setCluster(id, cluster);
     open(id);
     settle();
 }
@@ -179,6 +188,20 @@ void Cells::setToken(const QString &id, const QString &token)
         keepSecrets(id, {token.trimmed(), cell->second.secrets.proxyPassword});
         settle();
     }
+}
+
+void Cells::setCluster(const QString &id, const QString &cluster)
+{
+    const auto cell = m_cells.find(id);
+    if (cell == m_cells.end())
+        return;
+    Profile &profile = cell->second.profile;
+    profile.cluster = cluster;
+    if (isSaved(id)) {
+        if (const Result<> saved = m_store.save(profile); !saved)
+            m_error = sentence(saved.error());
+    }
+    settle();
 }
 
 void Cells::reload()

@@ -48,7 +48,7 @@ public:
     void resume(bool wantsLocal = false);
     Q_INVOKABLE void open(const QString &id);
     /// Opens the profile with that name or one of those addresses, or else an unsaved cell.
-    Q_INVOKABLE void visit(const QStringList &addresses, const QString &token);
+    Q_INVOKABLE void visit(const QStringList &links, const QString &token);
 
     /// `form` is a profile's JSON and perhaps a `token`; without one the old is kept. Returns
     /// `{id}` or `{field, error}`.
@@ -56,6 +56,8 @@ public:
     /// Returns why it cannot, or nothing.
     Q_INVOKABLE QString remove(const QString &id);
     Q_INVOKABLE void setToken(const QString &id, const QString &token);
+    /// Chooses the cluster to act on behind a gateway. The profile remembers it.
+    Q_INVOKABLE void setCluster(const QString &id, const QString &cluster);
 
     Q_INVOKABLE void unlock();
     Q_INVOKABLE void lock();

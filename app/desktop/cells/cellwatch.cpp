@@ -3,15 +3,26 @@
 #include "desktop/session.h"
 
 namespace laneway {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The least time between polls that count against the same rate as a cluster's workers.
+constexpr auto restWithApiKey = 14s;
+
+} // namespace
 
 CellWatch::CellWatch(const CellAddress &address) : m_address(address), m_client(address) {}
 
 void CellWatch::poll()
 {
-    if (std::exchange(m_isPolling, true))
+    if (!m_quiet.hasExpired() || std::exchange(m_isPolling, true))
         return;
+    if (Session::isApiKey(m_address.token))
+        m_quiet.setRemainingTime(restWithApiKey);
     ask(Session::target("me"), [this](const CellReply &me) {
-        const QJsonObject problem = Session::diagnose(me, m_client.url(), m_critical.has_value());
+        const QJsonObject problem =
+            Session::diagnose(me, m_client.url(), m_address.token, m_critical.has_value());
         if (!problem.isEmpty()) {
             finish({{"problem", problem}});
             return;
@@ -31,8 +42,16 @@ void CellWatch::poll()
 
 void CellWatch::ask(const QByteArray &target, CellClient::Handler handler)
 {
-    m_client.send({.target = target, .patience = std::chrono::seconds(5)}, this,
-                  std::move(handler));
+    const auto take = [this, target, handler = std::move(handler)](const CellReply &reply) {
+        if (reply.status != 429) {
+            handler(reply);
+            return;
+        }
+        // A busy plan is no news of the cell's health.
+        QTimer::singleShot(std::clamp(reply.retryAfter, 5s, 600s), this,
+                           [this, target, handler] { ask(target, handler); });
+    };
+    m_client.send({.target = target, .patience = 5s}, this, take);
 }
 
 void CellWatch::finish(const QJsonObject &health)

@@ -2,6 +2,7 @@
 
 #include "client/cellclient.h"
 
+#include <QDeadlineTimer>
 #include <QJsonArray>
 #include <QSet>
 
@@ -17,7 +18,7 @@ class CellWatch : public QObject
 public:
     explicit CellWatch(const CellAddress &address);
 
-    /// Does nothing while an earlier poll is under way.
+    /// Does nothing while an earlier poll is under way, or too soon for a gateway's plan.
     void poll();
 
     [[nodiscard]] const CellAddress &address() const { return m_address; }
@@ -40,6 +41,7 @@ private:
     QJsonObject m_health;
     std::optional<QSet<QString>> m_critical;
     bool m_isPolling = false;
+    QDeadlineTimer m_quiet;
 };
 
 } // namespace laneway

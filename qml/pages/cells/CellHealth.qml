@@ -21,7 +21,7 @@ Card {
         if (stopped)
             return { label: LocalBroker.progress || qsTr("Stopped"), tone: "muted" }
         if (health.problem)
-            return { label: health.problem.title, tone: "critical" }
+            return { label: health.problem.title, tone: health.problem.kind === "signIn" ? "info" : "critical" }
         if (!summary)
             return { label: qsTr("Connecting…"), tone: "muted" }
         if (findings.critical)
@@ -64,7 +64,7 @@ Card {
             Layout.fillWidth: true
             Layout.preferredWidth: 0
             text: Array.of(root.cell.production ? qsTr("Production") : "", root.isOpen ? qsTr("Open now") : "",
-                           Array.from(root.cell.addresses ?? []).join(", ")).filter(part => part).join(" · ")
+                           Array.from(root.cell.addresses ?? []).join(", "), root.cell.cluster).filter(part => part).join(" · ")
             tone: "muted"
         }
         Button {

@@ -50,6 +50,10 @@ Panel {
             id: cell.id ?? "", name: name.text, color, pathPrefix: prefix.text, proxy: proxy.text, caFile: authority.text,
             addresses: addresses.text.split(/[\s,]+/).filter(part => part), production: production.checked
         }
+        // Another address may name another cluster.
+        const latest = Array.from(Cells.all).find(entry => entry.id === cell.id)
+        if (latest && Array.from(latest.addresses).some(address => form.addresses.includes(address)))
+            form.cluster = latest.cluster
         if (token.text || forgetsToken)
             form.token = token.text
         refusal = Cells.save(form)
@@ -79,15 +83,15 @@ Panel {
         }
     }
     Labelled {
-        label: qsTr("Broker addresses")
-        help: qsTr("Separate several with commas. The console fails over between them.")
+        label: qsTr("Addresses")
+        help: qsTr("A gateway, or the cell's brokers. Separate several with commas; the console fails over between them.")
         error: root.errorOf("addresses")
 
         TextField {
             id: addresses
             Layout.fillWidth: true
             objectName: "addresses"
-            label: qsTr("Broker addresses")
+            label: qsTr("Addresses")
             placeholderText: "https://broker.example.com:6632"
             mono: true
             invalid: root.errorOf("addresses") !== ""
@@ -96,7 +100,7 @@ Panel {
     }
     Labelled {
         label: qsTr("Token")
-        help: qsTr("It goes to the system's keychain, never to a file.")
+        help: qsTr("It goes to the system's keychain, never to a file. For a gateway, give an API key, or leave it empty and sign in.")
 
         RowLayout {
             TextField {
