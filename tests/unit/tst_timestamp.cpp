@@ -63,6 +63,7 @@ private slots:
             const auto millis = floor<milliseconds>(time).time_since_epoch().count();
             QCOMPARE(bytes(formatTime(time, Fraction::Millis)),
                      QDateTime::fromMSecsSinceEpoch(millis, QTimeZone::utc())
+                         .toUTC()
                          .toString(Qt::ISODateWithMs)
                          .toUtf8());
             QCOMPARE(parseTime(formatTime(time, Fraction::Micros)), time);
