@@ -29,9 +29,10 @@ command line lanectl. Unless it is given a database, the broker runs a
 private PostgreSQL.")
 
 # The QML modules, plugins and fonts, which no program names for the linker.
-set(desktop_list "${CMAKE_CURRENT_SOURCE_DIR}/dependencies/desktop.txt")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${desktop_list}")
-file(STRINGS "${desktop_list}" loaded REGEX "^[^#]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS dependencies/desktop.txt)
+execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/install-dependencies" --print desktop
+                OUTPUT_VARIABLE loaded OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE "\n" ";" loaded "${loaded}")
 list(FILTER loaded EXCLUDE REGEX "-dev")
 list(JOIN loaded ", " loaded)
 set(CPACK_DEBIAN_DESKTOP_PACKAGE_NAME laneway)

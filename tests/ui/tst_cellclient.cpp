@@ -86,7 +86,8 @@ private slots:
         QVERIFY2(server.received.startsWith(
                      "GET /behind/api/v1/ops/queue?offset=12345678901&queue=a%20b%26%C3%A9 "),
                  server.received);
-        QVERIFY(server.received.contains("Authorization: Bearer secret\r\n"));
+        // The name's first letter is in lower case from Qt 6.8.
+        QVERIFY(server.received.contains("uthorization: Bearer secret\r\n"));
     }
 
     void failsOverAndStaysWithTheBrokerThatAnswers()
