@@ -95,6 +95,13 @@ describe('availability', () => {
   });
 
   describe('under faults', { concurrency: true }, () => {
+    // A dozen brokers share the server here.
+    before(async () => {
+      await postgres.sql('ALTER SYSTEM SET max_connections = 300');
+      await postgres.crash();
+      await postgres.start();
+    });
+
     it('a client that retries has no failed push in a rolling restart', async () => {
       const cell = await stock('rolling', 2);
       const sent: string[] = [];

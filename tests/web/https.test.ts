@@ -65,7 +65,8 @@ suite('https', broker, (test) => {
         assert.deepEqual(await push(tokenFor('write-only')), [201, null]);
         assert.deepEqual(await push('forged'), [401, 'Bearer error="invalid_token"']);
       } finally {
-        site.close().closeAllConnections();
+        site.close();
+        site.closeAllConnections();
       }
     },
     accepting,
