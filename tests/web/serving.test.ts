@@ -102,7 +102,8 @@ suite('serving', broker, (test) => {
         tab.page.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}/`),
       ]);
     } finally {
-      site.close().closeAllConnections();
+      site.close();
+      site.closeAllConnections();
     }
   });
 
