@@ -3,6 +3,8 @@
 #include "cli/await.h"
 #include "cli/interrupt.h"
 
+#include <QCoreApplication>
+
 #include <deque>
 
 namespace laneway::bench {
