@@ -55,7 +55,7 @@ class Authority:
 
     def __init__(self):
         self.folder = scratch()
-        self.file, self.key = self._make("authority")
+        self.file, self.key = self._make("authority", "-addext", "keyUsage=keyCertSign")
 
     def issue(self, name, subject="IP:127.0.0.1"):
         """Gives the files of a certificate and of its key."""
