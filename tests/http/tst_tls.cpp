@@ -73,7 +73,7 @@ private Q_SLOTS:
         for (const char *name : {"first", "second", "expired"})
             m_authority.issue(name);
         m_authority.openssl(
-            "x509 -in expired/chain.pem -key expired/key.pem -days -1 -out expired/chain.pem");
+            "x509 -in expired/chain.pem -key expired/key.pem -days 0 -out expired/chain.pem");
         m_authority.openssl("pkey -in first/key.pem -aes128 -passout pass:word -out locked.pem");
         m_authority.openssl("genpkey -algorithm ed25519 -out edwards.pem");
         write("torn.pem", read("first/chain.pem").chopped(100));
