@@ -1,6 +1,7 @@
 #include "store/keyring.h"
 
 #include <QByteArray>
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <openssl/rand.h>
@@ -11,6 +12,10 @@
 
 namespace laneway {
 namespace {
+
+/// QThread::wait() can return before a thread has freed its OpenSSL state, which would then race
+/// OpenSSL's own clean-up at exit. This turns that off, and must come before any other use.
+[[maybe_unused]] const int skipsCleanUp = OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
 /// The segment format's version and codec.
 constexpr std::string_view mark = "\x01\x02";
