@@ -48,7 +48,7 @@ Reply page(const std::string &title, const std::string &content, const Complaint
     static const std::string style = styleSheet();
     static const std::string logo = embedded("resources/icons/logo.svg");
     static const std::string policy =
-        "default-src 'none'; img-src data:; style-src 'sha256-" + base64(sha256(style))
+        "default-src 'none'; img-src 'self' data:; style-src 'sha256-" + base64(sha256(style))
         + "'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
     std::string alert = escaped(complaint.text);
