@@ -47,27 +47,23 @@ suite('https', broker, (test) => {
     async (tab) => {
       const site = createServer((_, reply) => reply.end('elsewhere')).listen(0, '127.0.0.1');
       await once(site, 'listening');
-      try {
-        await tab.page.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}/`);
-        tab.expectError(/status of 401/);
-        const push = (token: string) =>
-          tab.page.evaluate(
-            async ({ url, bearer }) => {
-              const reply = await fetch(url, {
-                method: 'POST',
-                headers: { Authorization: bearer, 'Content-Type': 'application/json' },
-                body: '{"items":[{"queue":"q","payload":1}]}',
-              });
-              return [reply.status, reply.headers.get('WWW-Authenticate')];
-            },
-            { url: `${broker.url}api/v1/push`, bearer: `Bearer ${token}` },
-          );
-        assert.deepEqual(await push(tokenFor('write-only')), [201, null]);
-        assert.deepEqual(await push('forged'), [401, 'Bearer error="invalid_token"']);
-      } finally {
-        site.close();
-        site.closeAllConnections();
-      }
+      tab.afterClose(() => site.close().closeAllConnections());
+      await tab.page.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}/`);
+      tab.expectError(/status of 401/);
+      const push = (token: string) =>
+        tab.page.evaluate(
+          async ({ url, bearer }) => {
+            const reply = await fetch(url, {
+              method: 'POST',
+              headers: { Authorization: bearer, 'Content-Type': 'application/json' },
+              body: '{"items":[{"queue":"q","payload":1}]}',
+            });
+            return [reply.status, reply.headers.get('WWW-Authenticate')];
+          },
+          { url: `${broker.url}api/v1/push`, bearer: `Bearer ${token}` },
+        );
+      assert.deepEqual(await push(tokenFor('write-only')), [201, null]);
+      assert.deepEqual(await push('forged'), [401, 'Bearer error="invalid_token"']);
     },
     accepting,
   );

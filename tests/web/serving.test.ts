@@ -95,37 +95,30 @@ suite('serving', broker, (test) => {
     const site = createServer((_, response) =>
       response.setHeader('Content-Type', 'text/html').end(`<iframe src="${broker.url}"></iframe>`),
     ).listen(0, '127.0.0.1');
-    try {
-      await once(site, 'listening');
-      await Promise.all([
-        tab.page.waitForEvent('console', (message) => message.text().includes('frame-ancestors')),
-        tab.page.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}/`),
-      ]);
-    } finally {
-      site.close();
-      site.closeAllConnections();
-    }
+    tab.afterClose(() => site.close().closeAllConnections());
+    await once(site, 'listening');
+    await Promise.all([
+      tab.page.waitForEvent('console', (message) => message.text().includes('frame-ancestors')),
+      tab.page.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}/`),
+    ]);
   });
 
   test('it works under a prefix behind nginx, over plain HTTP', async (tab) => {
     const port = await freePort();
     const nginx = await startProxy(port);
-    try {
-      const payload = '{"id":9007199254740993}';
-      await broker.pushText('proxied', 'a/b c', payload);
-      tab.url = `http://${plainHost}:${port}/tools/laneway`;
-      await tab.go('/partition', { queue: 'proxied', partition: 'a/b c', offset: 0 });
-      assert.equal(await tab.page.evaluate(() => isSecureContext), false);
-      await tab.press('Copy payload', tab.panel);
-      assert.equal(await tab.clipboard(), payload);
+    tab.afterClose(() => nginx.stop());
+    const payload = '{"id":9007199254740993}';
+    await broker.pushText('proxied', 'a/b c', payload);
+    tab.url = `http://${plainHost}:${port}/tools/laneway`;
+    await tab.go('/partition', { queue: 'proxied', partition: 'a/b c', offset: 0 });
+    assert.equal(await tab.page.evaluate(() => isSecureContext), false);
+    await tab.press('Copy payload', tab.panel);
+    assert.equal(await tab.clipboard(), payload);
 
-      await tab.press('Resend…', tab.panel);
-      await tab.press('Copy as curl', tab.panel);
-      await tab.sees(`${tab.url}/api/v1/ops/previews`, tab.panel);
-      await tab.apply();
-      assert.equal((await broker.drain('proxied', 'reader')).length, 2);
-    } finally {
-      await nginx.stop();
-    }
+    await tab.press('Resend…', tab.panel);
+    await tab.press('Copy as curl', tab.panel);
+    await tab.sees(`${tab.url}/api/v1/ops/previews`, tab.panel);
+    await tab.apply();
+    assert.equal((await broker.drain('proxied', 'reader')).length, 2);
   });
 });

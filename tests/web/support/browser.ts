@@ -36,6 +36,7 @@ export class Tab {
   clicks = 0;
   #errors: string[] = [];
   #expected: RegExp[] = [];
+  #stops: (() => unknown)[] = [];
 
   private constructor(
     readonly page: Page,
@@ -59,9 +60,17 @@ export class Tab {
     this.#expected.push(pattern);
   }
 
+  /** Stops a server only once the page is gone, since a request in flight would log an error. */
+  afterClose(stop: () => unknown): void {
+    this.#stops.push(stop);
+  }
+
   /** Fails if the browser has reported an error that was not expected. */
   async close(): Promise<void> {
-    await this.page.context().close();
+    await this.page
+      .context()
+      .close()
+      .finally(() => Promise.all(this.#stops.map((stop) => stop())));
     const isExpected = (error: string) => this.#expected.some((pattern) => pattern.test(error));
     assert.deepEqual(
       this.#errors.filter((error) => !isExpected(error)),
