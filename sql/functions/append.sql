@@ -20,7 +20,7 @@ BEGIN
                    CASE WHEN q.since IS NULL OR a.is_plain AND q.is_encrypted THEN c_gone
                         WHEN p.id IS NULL THEN c_busy
                         WHEN q.dedup_window_s = 0 OR a.ignores_dedup THEN c_done
-                        WHEN p.delayed_at >= q.since
+                        WHEN (p.delayed_at >= q.since) IS TRUE
                              AND laneway.repeats_delayed(p.id, q.since, a.id_hashes) THEN c_recheck
                         WHEN p.head = 0 OR p.newest_at < q.since THEN c_done
                         WHEN (a.cleared_partition_id, a.cleared_window_s, a.cleared_end)
