@@ -20,11 +20,24 @@ BEGIN
         GROUP BY bucket HAVING sum(pushed + consumed) >= c_busy_rate) THEN 4 ELSE 19 END;
 END $$;
 
--- When each queue's next slice is to be counted.
+-- When each queue's next slice is to be counted. While nobody watches, a queue that has nothing
+-- waiting and shows no sign of change is left for as long as the largest, so an idle cell stays idle.
 CREATE OR REPLACE FUNCTION laneway.survey_schedule(p_is_watched boolean)
 RETURNS TABLE (queue_id bigint, visited_at timestamptz, due_at timestamptz) LANGUAGE sql STABLE AS $$
     SELECT q.id, s.visited_at,
            CASE WHEN s.as_of IS NULL OR s.next_name IS NOT NULL OR s.visited_at > clock_timestamp() THEN now()
+                WHEN NOT p_is_watched AND s.lag + s.leases + s.timers + s.delayed = 0
+                     -- The margins cover what was on its way during the pass.
+                     AND s.as_of - interval '5 s' > (
+                         SELECT coalesce((SELECT written_at FROM laneway.journal WHERE writer_id = 0
+                                          ORDER BY seq DESC LIMIT 1), '-infinity'))
+                     AND q.id NOT IN (SELECT queue_id FROM laneway.survey_findings UNION ALL
+                                      SELECT queue_id FROM laneway.removals WHERE minute > now() - interval '2 min')
+                     AND NOT EXISTS (
+                         SELECT FROM laneway.traffic t
+                         WHERE (t.step_s, t.queue_id, t.group_id, t.tenant) = (60, q.id, 0, q.tenant)
+                           AND t.bucket > s.as_of - interval '70 s' AND t.pushed + t.consumed > 0 OFFSET 0)
+                THEN s.visited_at + interval '5 min'
                 ELSE s.visited_at + greatest(laneway.survey_interval(p_is_watched),
                     CASE WHEN p_is_watched THEN least(s.cost * 10, interval '20 s')
                          ELSE least(s.cost * 100, interval '5 min') END) END

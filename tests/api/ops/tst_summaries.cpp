@@ -270,6 +270,30 @@ private slots:
         }));
     }
 
+    void anUnwatchedQueueAtRestIsSurveyedSeldomUntilItChanges()
+    {
+        a.configure(queue, object({}));
+        settled(about("queue"), object({{"messages", 0}}));
+        // As if the last pass had been well after the queue was made.
+        const auto restOf = [&](const QString &isWatched) {
+            SqlSession session(database.connectionString());
+            session.run("BEGIN");
+            const QString id =
+                session.run("SELECT id FROM laneway.queues WHERE name = $1", {queue});
+            session.run(
+                "UPDATE laneway.survey_queues SET as_of = now() + interval '6 s', cost = '0' "
+                "WHERE queue_id = $1",
+                {id});
+            return session.run("SELECT due_at - visited_at FROM laneway.survey_schedule($1) "
+                               "WHERE queue_id = $2",
+                               {isWatched, id});
+        };
+        QCOMPARE(restOf("false"), "00:05:00");
+        QCOMPARE(restOf("true"), "00:00:01");
+        a.push(queue, "p", "x");
+        QVERIFY(eventually([&] { return restOf("false") == "00:00:10"; }));
+    }
+
     void theReportsCountAWideQueueFromTheSurvey()
     {
         a.push(queue, "p", "a b c d");
