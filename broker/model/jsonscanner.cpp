@@ -3,30 +3,15 @@
 
 #include "model/json.h"
 #include "model/limits.h"
+#include "model/plaintext.h"
 #include "model/text.h"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
-#include <cstring>
 #include <limits>
 
 namespace laneway {
 namespace {
-
-constexpr std::uint64_t everyByte(unsigned char byte)
-{
-    return 0x0101010101010101ULL * byte;
-}
-
-/// Sets the top bit of the first byte of `word` that is a quote, a backslash or a control byte.
-constexpr std::uint64_t stringStops(std::uint64_t word)
-{
-    const std::uint64_t quotes = (word ^ everyByte('"')) - everyByte(1);
-    const std::uint64_t backslashes = (word ^ everyByte('\\')) - everyByte(1);
-    const std::uint64_t controls = word - everyByte(0x20);
-    return (quotes | backslashes | controls) & ~word & everyByte(0x80);
-}
 
 std::optional<char32_t> hexUnit(std::string_view text)
 {
@@ -89,8 +74,10 @@ private:
         return true;
     }
 
-    void skipSpace()
+    [[gnu::always_inline]] void skipSpace()
     {
+        if (peek() > ' ') [[likely]]
+            return;
         while (peek() == ' ' || peek() == '\n' || peek() == '\r' || peek() == '\t')
             ++m_at;
     }
@@ -114,33 +101,43 @@ private:
         return false;
     }
 
+    /// Most values are strings, which are scanned without a call.
     template <bool Index>
-    bool value(int depth)
+    [[gnu::always_inline]] bool value(int depth)
     {
         if constexpr (Index)
-            return indexed([&] { return bareValue<true>(depth); });
-        return bareValue<false>(depth);
+            return indexed([&] { return peek() == '"' ? string() : bareValue<true>(depth); });
+        return peek() == '"' ? string() : bareValue<false>(depth);
     }
 
     template <typename Scan>
-    bool indexed(Scan scanValue)
+    [[gnu::always_inline]] bool indexed(Scan scanValue)
     {
         auto &nodes = m_document.m_nodes;
         const std::size_t index = nodes.size();
         if (index == limits::jsonValues)
-            return fail("exceeds the limit of " + std::to_string(index) + " JSON values");
-        nodes.push_back({.begin = position()});
+            return failAtLimit();
+        nodes.emplace_back().begin = position();
         const bool isString = peek() == '"';
         if (!scanValue())
             return false;
         JsonDocument::Node &node = nodes[index];
         node.end = position();
         node.next = std::uint32_t(nodes.size());
-        if (isString && m_sawEscape) {
-            m_document.m_decoded.push_back(unescape({m_start + node.begin + 1, m_at - 1}));
-            node.decoded = std::uint32_t(m_document.m_decoded.size());
-        }
+        if (isString && m_sawEscape) [[unlikely]]
+            keepDecoded(node);
         return true;
+    }
+
+    [[gnu::cold]] bool failAtLimit()
+    {
+        return fail("exceeds the limit of " + std::to_string(limits::jsonValues) + " JSON values");
+    }
+
+    [[gnu::noinline]] void keepDecoded(JsonDocument::Node &string)
+    {
+        m_document.m_decoded.push_back(unescape({m_start + string.begin + 1, m_at - 1}));
+        string.decoded = std::uint32_t(m_document.m_decoded.size());
     }
 
     template <bool Index>
@@ -181,7 +178,7 @@ private:
     }
 
     template <bool Index>
-    bool member(int depth)
+    [[gnu::always_inline]] bool member(int depth)
     {
         if (peek() != '"')
             return expected("a member name in double quotes");
@@ -250,48 +247,40 @@ private:
         return true;
     }
 
-    bool string()
+    [[gnu::always_inline]] bool string()
     {
-        const char *first = ++m_at;
-        std::uint64_t seenBits = 0;
+        const char *first = m_at + 1;
+        const char *stop = skipPlainText(first, m_end);
         m_sawEscape = false;
-        while (true) {
-            skipPlainWords(seenBits);
+        if (stop == m_end || *stop != '"') [[unlikely]]
+            return restOfString(first, stop);
+        m_at = stop + 1;
+        return true;
+    }
+
+    /// Goes on with a string that is not all plain text.
+    bool restOfString(const char *first, const char *stop)
+    {
+        bool isAscii = true;
+        for (m_at = stop; peek() != '"'; m_at = skipPlainText(m_at, m_end)) {
             if (m_at == m_end)
                 return expected("a closing quote");
-            const auto byte = static_cast<unsigned char>(*m_at);
-            if (byte == '"')
-                break;
-            if (byte < 0x20)
+            if (static_cast<unsigned char>(*m_at) < 0x20)
                 return fail("invalid JSON, a control character in a string is not escaped");
-            seenBits |= byte;
-            ++m_at;
-            if (byte == '\\' && !escape())
-                return false;
+            if (take('\\')) {
+                if (!escape())
+                    return false;
+                continue;
+            }
+            isAscii = false;
+            m_at = std::find_if(m_at, m_end, [](unsigned char byte) { return byte < 0x80; });
         }
-        if ((seenBits & everyByte(0x80)) != 0 && !isUtf8({first, m_at})) {
+        if (!isAscii && !isUtf8({first, m_at})) {
             m_at = first - 1;
             return fail("invalid UTF-8 in the string");
         }
         ++m_at;
         return true;
-    }
-
-    /// Moves eight bytes at a time to the next byte that string() must look at.
-    void skipPlainWords(std::uint64_t &seenBits)
-    {
-        if constexpr (std::endian::native != std::endian::little)
-            return;
-        while (m_end - m_at >= 8) {
-            std::uint64_t bytes = 0;
-            std::memcpy(&bytes, m_at, sizeof bytes);
-            seenBits |= bytes;
-            if (const std::uint64_t stops = stringStops(bytes)) {
-                m_at += std::countr_zero(stops) / 8;
-                return;
-            }
-            m_at += 8;
-        }
     }
 
     bool escape()

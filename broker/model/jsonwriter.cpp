@@ -1,5 +1,6 @@
 #include "model/jsonwriter.h"
 
+#include "model/plaintext.h"
 #include "model/text.h"
 
 #include <simdjson.h>
@@ -32,16 +33,15 @@ std::size_t characterLength(std::string_view text)
     return isUtf8(text.substr(0, length)) ? length : 0;
 }
 
-constexpr auto isPlain = [](unsigned char byte) {
-    return byte >= 0x20 && byte < 0x80 && byte != '"' && byte != '\\';
-};
-
-std::string escaped(std::string_view text)
+[[gnu::noinline]] std::string escaped(std::string_view text)
 {
     std::string out;
     while (!text.empty()) {
         const auto byte = static_cast<unsigned char>(text.front());
-        const std::size_t length = isPlain(byte) ? 1 : byte >= 0x80 ? characterLength(text) : 0;
+        const auto length =
+            byte >= 0x80
+                ? characterLength(text)
+                : std::size_t(skipPlainText(text.data(), text.data() + text.size()) - text.data());
         if (length > 0)
             out += text.substr(0, length);
         else if (byte >= 0x80)
@@ -83,7 +83,7 @@ JsonWriter &JsonWriter::quoted(std::string_view plainText)
 
 JsonWriter &JsonWriter::value(std::string_view text)
 {
-    return std::ranges::all_of(text, isPlain) ? quoted(text) : quoted(escaped(text));
+    return isPlainText(text) ? quoted(text) : quoted(escaped(text));
 }
 
 JsonWriter &JsonWriter::value(const Uuid &uuid)

@@ -1,5 +1,7 @@
 #include "model/text.h"
 
+#include "model/plaintext.h"
+
 #include <simdjson.h>
 
 #include <algorithm>
@@ -26,7 +28,8 @@ void appendUtf8(std::string &text, char32_t codePoint)
 
 bool hasControlCharacter(std::string_view text)
 {
-    return std::ranges::any_of(text, [](unsigned char byte) { return byte < 0x20; });
+    return !isPlainText(text)
+           && std::ranges::any_of(text, [](unsigned char byte) { return byte < 0x20; });
 }
 
 std::string_view trimmed(std::string_view text)
@@ -41,7 +44,7 @@ std::string_view trimmed(std::string_view text)
 bool equalsIgnoringCase(std::string_view a, std::string_view b)
 {
     const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c; };
-    return std::ranges::equal(a, b, {}, lower, lower);
+    return a.size() == b.size() && (a == b || std::ranges::equal(a, b, {}, lower, lower));
 }
 
 std::string clipped(std::string_view text, std::size_t maxBytes)

@@ -13,6 +13,14 @@ constexpr bool followsHyphen(std::size_t byte)
     return byte == 4 || byte == 6 || byte == 8 || byte == 10;
 }
 
+constexpr auto hexPairs = [] {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::array<std::array<char, 2>, 256> pairs{};
+    for (std::size_t byte = 0; byte < pairs.size(); ++byte)
+        pairs[byte] = {digits[byte >> 4], digits[byte & 15]};
+    return pairs;
+}();
+
 constexpr int hexValue(char digit)
 {
     if (digit >= '0' && digit <= '9')
@@ -59,6 +67,7 @@ Uuid Uuid::fromBytes(std::string_view raw)
 Uuid Uuid::fromHalves(std::uint64_t high, std::uint64_t low)
 {
     Uuid uuid;
+#pragma GCC unroll 8
     for (std::size_t byte = 0; byte < 8; ++byte) {
         uuid.bytes[7 - byte] = char(high >> (8 * byte));
         uuid.bytes[15 - byte] = char(low >> (8 * byte));
@@ -78,14 +87,13 @@ std::uint64_t Uuid::low() const
 
 Uuid::Text Uuid::text() const
 {
-    constexpr std::string_view digits = "0123456789abcdef";
     Text text{};
     char *at = text.characters.data();
+#pragma GCC unroll 16
     for (std::size_t byte = 0; byte < size; ++byte) {
         if (followsHyphen(byte))
             *at++ = '-';
-        *at++ = digits[(bytes[byte] >> 4) & 15];
-        *at++ = digits[bytes[byte] & 15];
+        at = std::copy_n(hexPairs[static_cast<unsigned char>(bytes[byte])].begin(), 2, at);
     }
     return text;
 }

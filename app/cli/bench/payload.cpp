@@ -1,8 +1,6 @@
 #include "cli/bench/payload.h"
 
 #include <array>
-#include <charconv>
-#include <memory>
 #include <random>
 #include <vector>
 
@@ -23,15 +21,28 @@ constexpr std::size_t orderCount = 4096;
 
 void writeHex(char *digits, std::size_t count, std::uint64_t number)
 {
+#pragma GCC unroll 16
     for (; count > 0; number >>= 4)
         digits[--count] = "0123456789abcdef"[number & 15];
 }
 
+/// Without std::from_chars, which would be the load generator's largest cost after JSON.
 bool readHex(std::string_view digits, auto &number)
 {
-    const char *last = std::to_address(digits.end());
-    const auto [end, error] = std::from_chars(std::to_address(digits.begin()), last, number, 16);
-    return error == std::errc() && end == last;
+    static constexpr auto values = [] {
+        std::array<std::uint8_t, 256> table{};
+        table.fill(16);
+        for (std::uint8_t value = 0; value < 16; ++value)
+            table[std::size_t("0123456789abcdef"[value])] = value;
+        return table;
+    }();
+    unsigned seen = 0;
+    number = 0;
+    for (const unsigned char digit : digits) {
+        seen |= values[digit];
+        number = number << 4 | values[digit];
+    }
+    return seen < 16;
 }
 
 /// The part of a payload that follows the stamp's digits.

@@ -6,9 +6,36 @@
 #include "model/text.h"
 
 namespace laneway {
+namespace {
+
+/// Reads in one pass what nearly every ack is: a completion with no members but its address.
+std::optional<AckItem> readCompletion(JsonValue object)
+{
+    AckItem item;
+    for (const JsonValue member : object) {
+        const std::string_view name = member.name();
+        if (!member.isString())
+            return std::nullopt;
+        if (name == "transactionId")
+            item.transactionId = member.text();
+        else if (name == "partitionId")
+            item.partitionId = member.text();
+        else if (name == "leaseId")
+            item.leaseId = member.text();
+        else if (name != "status" || member.text() != "completed")
+            return std::nullopt;
+    }
+    item.ack.hash = IdHash::of(item.transactionId.value_or(""));
+    return item;
+}
+
+} // namespace
 
 AckItem AckItem::read(Fields &fields)
 {
+    if (std::optional<AckItem> completion =
+            fields.object().isObject() ? readCompletion(fields.object()) : std::nullopt)
+        return std::move(*completion);
     AckItem item{.transactionId = fields.text("transactionId"),
                  .partitionId = fields.text("partitionId"),
                  .leaseId = fields.text("leaseId").value_or("")};

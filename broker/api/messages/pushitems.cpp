@@ -37,6 +37,11 @@ struct Members {
     }
 };
 
+bool isName(JsonValue value, std::string_view name)
+{
+    return !name.empty() && value.text() == name && !value.hasUnpairedSurrogate();
+}
+
 /// Clients match the words of this refusal.
 bool refusesControlCharacters(const Members &members, Input &input)
 {
@@ -71,8 +76,15 @@ void PushItems::read(Fields &fields)
     if (refusesControlCharacters(members, fields.input()))
         return;
     const bool isInTransaction = m_dialect == Dialect::Transaction;
-    const std::optional<std::string_view> queue = fields.name("queue");
-    const std::string_view partition = fields.name("partition").value_or(defaultPartition);
+    // Names that the item before had have been checked.
+    const auto [lastQueue, lastPartition] = m_items.empty()
+                                                ? std::pair<std::string_view, std::string_view>()
+                                                : address(m_items.back().push);
+    const std::optional<std::string_view> queue =
+        isName(members.queue, lastQueue) ? lastQueue : fields.name("queue");
+    const std::string_view partition = isName(members.partition, lastPartition)
+                                           ? lastPartition
+                                           : fields.name("partition").value_or(defaultPartition);
     const std::optional<std::string_view> transactionId =
         readTransactionId(members.transactionId, fields);
     Message message{.id = m_items.empty() ? mintId() : mintNextId(),
