@@ -62,7 +62,7 @@ private:
     {
         const sockaddr_in address{AF_INET, htons(endpoint.port), {htonl(INADDR_LOOPBACK)}};
         const std::string request = "GET /api/v1/pop/queue/" + queue
-                                    + "?consumerGroup=bench&wait=true&timeout=300000 HTTP/1.1\r\n"
+                                    + "?consumerGroup=bench&wait=true&timeout=3600000 HTTP/1.1\r\n"
                                       "Host: localhost\r\n\r\n";
         const int opened = m_sockets.emplace_back(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
         if (connect(opened, reinterpret_cast<const sockaddr *>(&address), sizeof address) != 0
@@ -130,7 +130,7 @@ void measureParked(Rig &rig)
         const WaitingPops waiting(rig.startAfresh().endpoint(), pops, 50);
         const Measurement measurement = rig.run(orStop(standardShape("paced")));
         waiting.checkThatAllWait();
-        return measurement.deliveryLatency.percentileMs(50).value_or(0);
+        return known(measurement.deliveryLatency.percentileMs(50), "a latency");
     };
     const auto [alone, beside] = rig.inTurns([&] { return latencyBeside(0); },
                                              [&] { return latencyBeside(rig.scaled(5000)); });
@@ -143,15 +143,17 @@ void measureIdle(Rig &rig)
 {
     const LanewaydTarget &broker = rig.startAfresh();
     const WaitingPops waiting(broker.endpoint(), rig.scaled(1000), rig.scaled(1000));
-    pauseFor(std::chrono::seconds(rig.scaled(15)));
+    // The survey counts each new queue twice, and after that once in five minutes.
+    pauseFor(std::chrono::seconds(rig.scaled(60)));
 
     const auto used = [processes = broker.processes()] {
-        return std::pair(cpuSeconds(processes.broker.value_or(0)).value_or(0),
-                         treeCpuSeconds(processes.database.value_or(0)).value_or(0));
+        return std::pair(
+            known(cpuSeconds(processes.broker.value_or(0)), "the broker's CPU"),
+            known(treeCpuSeconds(processes.database.value_or(0)), "the database's CPU"));
     };
     const auto start = std::chrono::steady_clock::now();
     const auto before = used();
-    pauseFor(std::chrono::seconds(rig.scaled(60)));
+    pauseFor(std::chrono::seconds(rig.scaled(300)));
     const auto after = used();
     const double toPercent = 100 / secondsSince(start);
     waiting.checkThatAllWait();
@@ -173,11 +175,8 @@ void measureMillion(Rig &rig)
 
     shape.partitions = rig.scaled(1'000'000);
     startWithPartitions(rig, shape.partitions);
-    double megabytes = 0;
-    const double many =
-        rig.run(shape, timing,
-                [&](const Progress &) { megabytes = std::max(megabytes, rig.brokerMegabytes()); })
-            .rate();
+    const double many = rig.run(shape, timing, {}).rate();
+    const double megabytes = rig.brokerPeakMegabytes();
 
     // The last partition is the one that a scan for work comes to last.
     const std::string queue = Rig::queueName;

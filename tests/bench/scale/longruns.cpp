@@ -27,14 +27,21 @@ public:
     {
         timing.drainTimeoutSeconds = 60;
         SqlConnection sql(rig.connectionString());
+        std::optional<cli::Stop> failure;
         rig.run(orStop(standardShape("dense")), timing, [&](const Progress &progress) {
             if (progress.phase != Phase::Measuring)
                 return;
             const double seconds = progress.elapsedSeconds - timing.warmUpSeconds;
-            const Result<Rows> size = sql.run("SELECT pg_database_size(current_database())");
-            const Sample &sample = m_samples.emplace_back(
-                Sample{seconds, progress.rate, rig.brokerMegabytes(),
-                       size ? std::stod(std::string(size->text(0, 0))) / 1e6 : 0});
+            // An exception must not pass through the workload, whose workers would go on.
+            try {
+                const Rows size = orStop(sql.run("SELECT pg_database_size(current_database())"));
+                m_samples.push_back({seconds, progress.rate, rig.brokerMegabytes(),
+                                     std::stod(std::string(size.text(0, 0))) / 1e6});
+            } catch (const cli::Stop &stop) {
+                failure = stop;
+                return;
+            }
+            const Sample &sample = m_samples.back();
             if (m_samples.size() % 30 == 0) {
                 std::cerr << formatNumber(seconds)
                           << " s: " << formatNumber(mean(&Sample::rate, seconds - 30, seconds))
@@ -44,6 +51,8 @@ public:
             if (onSecond)
                 onSecond(seconds);
         });
+        if (failure)
+            throw cli::Stop(*failure);
         if (m_samples.empty())
             throw cli::Stop{ExitCode::Usage, "the run was too short to sample; raise --size"};
     }
@@ -109,7 +118,8 @@ void measureDedup(Rig &rig)
     const Timeline timeline(rig,
                             {.seconds = 3600, .messages = std::uint64_t(rig.scaled(100'000'000))});
     rig.note("seconds", timeline.end());
-    rig.note("broker at most, MB", timeline.highest(&Sample::brokerMegabytes));
+    const double megabytes = rig.brokerPeakMegabytes();
+    rig.judge("broker under 500 MB", formatNumber(megabytes) + " MB", megabytes < 500);
     rig.expectRatio("the last minute", compareEnds(rig, timeline), 0.7, "the first");
 }
 

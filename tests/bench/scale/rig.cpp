@@ -5,6 +5,8 @@
 #include "median.h"
 #include "model/text.h"
 
+#include <fstream>
+
 namespace laneway::bench {
 
 Rig::Rig(BenchDatabase &database, LanewaydTarget::Options broker, const ComparisonOptions &options)
@@ -71,7 +73,20 @@ int Rig::scaled(int full) const
 
 double Rig::brokerMegabytes() const
 {
-    return double(residentBytes(m_broker->processes().broker.value_or(0)).value_or(0)) / 1e6;
+    const int broker = m_broker->processes().broker.value_or(0);
+    return double(known(residentBytes(broker), "the broker's memory")) / 1e6;
+}
+
+double Rig::brokerPeakMegabytes() const
+{
+    std::ifstream status("/proc/" + std::to_string(m_broker->processes().broker.value_or(0))
+                         + "/status");
+    std::optional<double> kibibytes;
+    for (std::string word; !kibibytes && status >> word;) {
+        if (double number = 0; word == "VmHWM:" && status >> number)
+            kibibytes = number;
+    }
+    return known(kibibytes, "the broker's peak memory") * 1024 / 1e6;
 }
 
 void Rig::note(std::string figure, double value, int decimals)

@@ -39,6 +39,8 @@ public:
     /// A full size or time, as --size changes it.
     [[nodiscard]] int scaled(int full) const;
     [[nodiscard]] double brokerMegabytes() const;
+    /// The most since it started.
+    [[nodiscard]] double brokerPeakMegabytes() const;
     [[nodiscard]] std::string connectionString() const { return m_database.connectionString(); }
 
     void note(std::string figure, double value, int decimals = 0);
@@ -58,6 +60,15 @@ private:
 
 /// Runs `work(0)` to `work(count - 1)` side by side, and stops with the first one's error.
 void sideBySide(int count, const std::function<QCoro::Task<Result<>>(int)> &work);
+
+/// A figure that could not be read must stop the run, as zero might meet a goal.
+template <typename T>
+T known(const std::optional<T> &figure, const std::string &name)
+{
+    if (!figure)
+        throw cli::Stop{ExitCode::Failure, "cannot read " + name};
+    return *figure;
+}
 
 /// The body of a reply with a 2xx status.
 Result<std::string> bodyOf(Result<HttpReply> reply);
