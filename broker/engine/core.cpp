@@ -112,7 +112,7 @@ void Core::forgetAll()
 {
     catalog.forgetAll();
     deduplicator.forgetAll();
-    segments.evictUnusedSince(Instant::max());
+    segments.evictKeptBefore(Instant::max());
     planner.evictUnusedSince(Instant::max());
     scopes.evictUnusedSince(Instant::max());
     scopes.noteCatalogChange();
@@ -125,7 +125,7 @@ QCoro::Task<> Core::keepTrimming()
         co_await context.alarms.sleep(10s);
         const Instant time = now();
         deduplicator.sweep();
-        segments.evictUnusedSince(time - 30s);
+        segments.evictKeptBefore(time - 30s);
         planner.evictUnusedSince(time - 5min);
         scopes.evictUnusedSince(time - 5min);
         groups.dropUnusedSince(time - 5min);

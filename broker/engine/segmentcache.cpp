@@ -6,20 +6,44 @@ namespace laneway {
 
 void SegmentCache::put(std::int64_t partitionId, const PlacedSegment &placed)
 {
-    m_segments.put({partitionId, placed.end()}, {partitionId, placed},
-                   placed.segment->memoryBytes());
+    constexpr std::size_t nodeBytes = 256;
+    const std::size_t bytes = placed.segment->memoryBytes() + nodeBytes;
+    const std::size_t budget = m_context.options.segmentCacheBytes;
+    if (bytes > budget || !m_segments[partitionId].try_emplace(placed.end(), placed).second)
+        return;
+    m_byAge.push_back({partitionId, placed.end(), bytes, now()});
+    for (m_bytes += bytes; m_bytes > budget;)
+        evictOldest();
+}
+
+void SegmentCache::evictOldest()
+{
+    const Kept &oldest = m_byAge.front();
+    const auto partition = m_segments.find(oldest.partitionId);
+    partition->second.erase(oldest.end);
+    if (partition->second.empty())
+        m_segments.erase(partition);
+    m_bytes -= oldest.bytes;
+    m_byAge.pop_front();
+}
+
+void SegmentCache::evictKeptBefore(Instant time)
+{
+    while (!m_byAge.empty() && m_byAge.front().since < time)
+        evictOldest();
 }
 
 std::int64_t SegmentCache::fill(Span &span)
 {
     std::int64_t reached = span.first;
-    while (reached < span.end) {
-        const Entry *entry = m_segments.findAfter({span.partitionId, reached});
-        if (entry == nullptr || entry->partitionId != span.partitionId
-            || entry->placed.first > reached)
-            break;
-        span.segments.push_back(entry->placed);
-        reached = entry->placed.end();
+    const auto partition = m_segments.find(span.partitionId);
+    if (partition == m_segments.end())
+        return reached;
+    for (auto next = partition->second.upper_bound(reached);
+         reached < span.end && next != partition->second.end() && next->second.first <= reached;
+         ++next) {
+        span.segments.push_back(next->second);
+        reached = next->first;
     }
     return reached;
 }

@@ -39,8 +39,25 @@ std::string_view storedBody(const NewDeadLetter &letter)
     return isEncrypted(message.body) ? std::string_view(message.body) : message.readableBody();
 }
 
+bool isExpress(const Append &append)
+{
+    return append.cleared.partitionId != 0 && append.segments.size() == 1 && append.delayed.empty()
+           && !append.audience && !append.ignoresDedup
+           && append.segments.front()->priorityEnds.empty()
+           && append.segments.front()->shortestTtlSeconds == 0;
+}
+
+bool isExpress(const Move &move)
+{
+    return move.releases && move.failures == 0 && !move.error && move.wait.count() == 0
+           && !move.holds && move.expired == 0 && !move.isSifted;
+}
+
 /// The array arguments of laneway.commit().
 struct Arguments {
+    Records expressAppends;
+    Records expressMoves;
+    Records expressClaims;
     Records appends;
     Records segments;
     Records extras;
@@ -53,7 +70,33 @@ struct Arguments {
 
     void add(int unit, const Append &append);
     void add(int number, const Unit &unit);
+    /// False if the unit needs the general path.
+    bool addExpress(const Unit &unit);
 };
+
+bool Arguments::addExpress(const Unit &unit)
+{
+    if (unit.appends.size() + unit.moves.size() != 1 || !unit.deadLetters.empty()
+        || !unit.guards.empty() || unit.riders != nullptr || !unit.claims.empty())
+        return false;
+    if (!unit.appends.empty() && isExpress(unit.appends.front())) {
+        const Append &append = unit.appends.front();
+        const Segment &segment = *append.segments.front();
+        expressAppends.add(std::int64_t(append.lane), append.queueId, append.cleared.partitionId,
+                           append.cleared.end, append.cleared.windowSeconds, segment.count(),
+                           segment.rawBytes, segment.widestBytes, append.partition,
+                           keyIdOf(segment.body), Bytes{bytesOf(segment.hashes)},
+                           Bytes{segment.body});
+        return true;
+    }
+    if (!unit.moves.empty() && isExpress(unit.moves.front())) {
+        const Move &move = unit.moves.front();
+        expressMoves.add(move.groupId, move.partitionId, move.version, move.next, move.consumed,
+                         move.needsLiveLease);
+        return true;
+    }
+    return false;
+}
 
 void Arguments::add(int unit, const Append &append)
 {
@@ -122,9 +165,11 @@ void Arguments::add(int number, const Unit &unit)
     const ClaimTerms &terms = unit.terms;
     for (const ClaimTarget &target : unit.claims) {
         const SiftedRange sifted = target.sifted.value_or(SiftedRange());
-        claims.add(number, target.groupId, target.partitionId, sifted.first, unlessZero(sifted.end),
-                   sifted.until, terms.batch, terms.maxPartitions, terms.leaseId,
-                   terms.leaseSeconds, terms.isOnQueueRoute, terms.holdsMessages, terms.worker);
+        Records &path = target.share > 0 ? expressClaims : claims;
+        path.add(number, target.groupId, target.partitionId, sifted.first, unlessZero(sifted.end),
+                 sifted.until, target.share, target.mayCut, terms.batch, terms.maxPartitions,
+                 terms.leaseId, terms.leaseSeconds, terms.isOnQueueRoute, terms.holdsMessages,
+                 terms.worker);
     }
 }
 
@@ -158,17 +203,26 @@ std::size_t Unit::bytes() const
     return total;
 }
 
-Statement commitStatement(JournalKey key, std::span<const Unit *const> units, bool isPatient)
+Statement commitStatement(JournalKey key, std::span<const SentUnit> units, bool isPatient)
 {
     Arguments all;
     int number = 0;
-    for (const Unit *unit : units)
-        all.add(++number, *unit);
-    return Statement(
-        "SELECT * FROM laneway.commit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
-        key.writerId, key.seq, isPatient, all.appends, all.segments, all.extras, all.delayed,
-        all.moves, all.deadLetters, all.guards, all.riders, all.claims,
-        KeyRing::installed()->ids());
+    for (const auto &[unit, triesExpress] : units) {
+        if (!triesExpress || !all.addExpress(*unit))
+            all.add(++number, *unit);
+    }
+    const std::vector<std::string> keyIds = KeyRing::installed()->ids();
+    if (all.appends.size() + all.moves.size() + all.guards.size() + all.riders.size()
+            + all.claims.size()
+        == 0) {
+        return Statement("SELECT * FROM laneway.commit($1, $2, $3, $4, $5, $6)", key.writerId,
+                         key.seq, keyIds, all.expressAppends, all.expressMoves, all.expressClaims);
+    }
+    return Statement("SELECT * FROM laneway.commit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, "
+                     "$12, $13, $14, $15, $16)",
+                     key.writerId, key.seq, keyIds, all.expressAppends, all.expressMoves,
+                     all.expressClaims, isPatient, all.appends, all.segments, all.extras,
+                     all.delayed, all.moves, all.deadLetters, all.guards, all.riders, all.claims);
 }
 
 } // namespace laneway

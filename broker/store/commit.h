@@ -114,6 +114,10 @@ struct ClaimTarget {
     std::int64_t groupId = 0;
     std::int64_t partitionId = 0;
     std::optional<SiftedRange> sifted;
+    /// For the express path: its part of the pop's batch, and whether to take that if there is
+    /// more. Either all the claims of a pop have a share or none has.
+    int share = 0;
+    bool mayCut = false;
 };
 
 /// What the claims of one pop share.
@@ -150,8 +154,15 @@ struct JournalKey {
     std::int64_t seq = 0;
 };
 
+/// A unit on its way into a commit.
+struct SentUnit {
+    const Unit *unit = nullptr;
+    /// Whether it may take the express path, which leaves out of the journal what it cannot do.
+    bool triesExpress = false;
+};
+
 /// Its one row is a JournalEntry. A patient commit waits for locked rows instead of skipping them.
-[[nodiscard]] Statement commitStatement(JournalKey key, std::span<const Unit *const> units,
+[[nodiscard]] Statement commitStatement(JournalKey key, std::span<const SentUnit> units,
                                         bool isPatient);
 
 } // namespace laneway

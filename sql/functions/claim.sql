@@ -66,7 +66,8 @@ BEGIN
             v_unit := k.unit;
             v_messages := k.batch;
             v_partitions := k.max_partitions;
-            v_bytes := 16 * 1024 * 1024;
+            -- The express path may have taken one MiB of the reply.
+            v_bytes := CASE WHEN k.holds_messages THEN 15 ELSE 16 END * 1024 * 1024;
             v_has_any := k.holds_messages;
             v_has_suspect := false;
         END IF;

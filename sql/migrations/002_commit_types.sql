@@ -37,6 +37,22 @@ CREATE TYPE laneway.new_segment AS (
     body bytea
 );
 
+-- A unit that is one ordinary segment, for a partition that the broker knows.
+CREATE TYPE laneway.express_append AS (
+    lane bigint,
+    queue_id bigint,
+    partition_id bigint,
+    cleared_end bigint,
+    cleared_window_s int,
+    message_count int,
+    raw_bytes int,
+    widest_bytes int,
+    partition_name text,
+    key_id text,
+    id_hashes bytea,
+    body bytea
+);
+
 -- What few appends have, kept apart so that the others do not pay for it. The ends count from the
 -- append's first message; zero is none.
 CREATE TYPE laneway.append_extra AS (
@@ -85,6 +101,16 @@ CREATE TYPE laneway.move AS (
     is_sifted boolean
 );
 
+-- A unit that is one move, which ends a batch and leaves no failure behind.
+CREATE TYPE laneway.express_move AS (
+    group_id bigint,
+    partition_id bigint,
+    version bigint,
+    next_offset bigint,
+    consumed bigint,
+    needs_live_lease boolean
+);
+
 CREATE TYPE laneway.new_dead_letter AS (
     unit int,
     queue_id bigint,
@@ -123,6 +149,9 @@ CREATE TYPE laneway.claim AS (
     sifted_first bigint,
     sifted_end bigint,
     sifted_until timestamptz,
+    -- For the express path: its part of the batch, and whether to take that if there is more.
+    share int,
+    may_cut boolean,
     -- For the whole pop, and alike in all its claims from here on.
     batch int,
     max_partitions int,

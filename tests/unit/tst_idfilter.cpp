@@ -137,8 +137,45 @@ private slots:
         std::size_t suspected = 0;
         for (const IdFilter::Suspects &range : filter.suspects(idsOf(held, held + 1000000)))
             suspected += range.hashes.size();
-        // One in 50,000 would be 20.
-        QVERIFY2(suspected <= 40, std::to_string(suspected).c_str());
+        // One in 35,000 would be 29.
+        QVERIFY2(suspected <= 50, std::to_string(suspected).c_str());
+    }
+
+    void missesNoIdWhileItsFiltersFillUp()
+    {
+        for (unsigned seed = 1; seed <= 20; ++seed) {
+            Dice dice(seed);
+            IdFilter filter;
+            const std::int64_t from = std::int64_t(seed) * 1000000;
+            std::int64_t end = from;
+            while (end < from + 3000 * std::int64_t(seed)) {
+                const std::int64_t first = std::exchange(end, end + 1 + dice.below(seed * seed));
+                add(filter, first, end);
+            }
+            for (std::int64_t offset = from; offset < end; ++offset)
+                QVERIFY2(leadsTo(filter, offset), dice.label());
+        }
+    }
+
+    void keepsIdsThatAllWantTheSameBuckets()
+    {
+        std::vector<IdHash> hashes = idsOf(0, 500);
+        for (IdHash &hash : hashes)
+            hash.first = 0;
+        IdFilter filter;
+        for (std::int64_t offset = 0; offset < std::ssize(hashes); ++offset)
+            filter.add(std::span(hashes).subspan(offset, 1), offset, offset + 1, at(0));
+        for (const IdHash &hash : hashes)
+            QVERIFY(!filter.suspects(std::span(&hash, 1)).empty());
+    }
+
+    void takesAboutTwoAndAHalfBytesAnId()
+    {
+        constexpr std::int64_t held = 500000;
+        IdFilter filter;
+        for (std::int64_t first = 0; first < held; first += 100)
+            add(filter, first, first + 100);
+        QCOMPARE_LT(double(filter.memoryBytes()) / held, 2.55);
     }
 
     void boundsTheRangeThatASuspectCosts()

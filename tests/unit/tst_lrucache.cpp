@@ -10,7 +10,7 @@ namespace {
 /// Large enough that an entry's own size does not change how many fit.
 constexpr std::size_t unit = 10000;
 
-using Cache = LruCache<int, int, std::map>;
+using Cache = LruCache<int, int>;
 
 /// Holds keys 1, 2 and 3, and has no room for a fourth.
 void fill(Cache &cache)
@@ -60,6 +60,18 @@ private slots:
         QCOMPARE(keysOf(m_cache), "134");
     }
 
+    void aValueThatGrowsGoesItselfRatherThanOneThatIsSpared()
+    {
+        const Instant tick = nextTick();
+        m_cache.find(2);
+        m_cache.put(4, 40, unit, tick);
+        m_cache.put(5, 50, unit, tick);
+        m_cache.put(6, 60, unit, tick);
+        QCOMPARE(keysOf(m_cache), "245");
+        m_cache.resize(4, 2 * unit, tick);
+        QCOMPARE(keysOf(m_cache), "25");
+    }
+
     void countsAReplacedValueOnce()
     {
         m_cache.put(3, 31, unit);
@@ -94,14 +106,6 @@ private slots:
         for (int key = 0; key < int(unit); ++key)
             cache.put(key, key, 0);
         QVERIFY(cache.find(0) == nullptr && cache.find(unit - 1) != nullptr);
-    }
-
-    void findsTheNextKeyAndCountsThatAsAUse()
-    {
-        QVERIFY(m_cache.findAfter(3) == nullptr);
-        QCOMPARE(*m_cache.findAfter(0), 10);
-        m_cache.put(4, 40, unit);
-        QCOMPARE(*m_cache.findAfter(1), 30);
     }
 
     void evictsUntilAValueIsNotSpent()

@@ -2,6 +2,7 @@
 
 #include "engine/ack/cursorstate.h"
 #include "engine/requests.h"
+#include "engine/support/lrucache.h"
 
 namespace laneway {
 

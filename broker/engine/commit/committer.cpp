@@ -10,15 +10,6 @@ constexpr std::size_t mostUnits = 1024;
 /// One unit that is larger goes alone.
 constexpr std::size_t mostBytes = std::size_t(4) << 20;
 
-/// Moves the next `count` elements of `all` out.
-template <typename T>
-std::vector<T> slice(std::vector<T> &all, std::size_t &taken, std::size_t count)
-{
-    const auto first = std::make_move_iterator(all.begin() + std::ptrdiff_t(taken));
-    taken += count;
-    return {first, first + std::ptrdiff_t(count)};
-}
-
 std::chrono::milliseconds shortestWait(const std::vector<DelayedMessage> &delayed, Timestamp from)
 {
     auto shortest = std::chrono::milliseconds::max();
@@ -54,15 +45,6 @@ void countWrites(Meters &meters, const Unit &unit, const UnitOutcome &outcome)
 
 } // namespace
 
-bool UnitOutcome::isDone() const
-{
-    const auto done = [](Verdict verdict) { return verdict == Verdict::Done; };
-    return std::ranges::all_of(appends, done, &AppendOutcome::verdict)
-           && std::ranges::all_of(moves, done, &MoveOutcome::verdict)
-           && std::ranges::all_of(guards, done)
-           && std::ranges::all_of(riders, done, &RiderOutcome::verdict);
-}
-
 Committer::Committer(Context &context, JournalTail &tail, SegmentCache &segments)
     : m_context(context), m_tail(tail), m_segments(segments)
 {
@@ -72,7 +54,11 @@ Committer::Committer(Context &context, JournalTail &tail, SegmentCache &segments
 
 QCoro::Task<Result<UnitOutcome>> Committer::commit(const Unit &unit, int epoch, bool isPatient)
 {
-    Job job{.unit = &unit, .epoch = epoch, .isPatient = isPatient, .company = mostUnits};
+    Job job{.unit = &unit,
+            .epoch = epoch,
+            .isPatient = isPatient,
+            .triesExpress = !isPatient,
+            .company = mostUnits};
     m_queue.push_back(&job);
     requestGather();
     co_return co_await job.done.wait();
@@ -182,10 +168,10 @@ QCoro::Task<> Committer::send(Writer *writer, Jobs jobs)
     if (!opened) {
         entry = opened.error();
     } else if (!jobs.empty()) {
-        std::vector<const Unit *> units;
+        std::vector<SentUnit> units;
         units.reserve(jobs.size());
         for (const Job *job : jobs)
-            units.push_back(job->unit);
+            units.push_back({job->unit, job->triesExpress});
         entry = co_await writer->commit(std::move(units), isPatient);
         m_context.meters.time({Series::Family::Operation, {"commit"}}, now() - sentAt);
     }
@@ -202,7 +188,7 @@ QCoro::Task<> Committer::send(Writer *writer, Jobs jobs)
         return kind != Error::Kind::Unavailable && kind != Error::Kind::InDoubt;
     };
     if (entry && !entry->isVoid) {
-        deliver(jobs, std::move(*entry), sentAt);
+        deliver(jobs, *entry, sentAt);
     } else if (entry) {
         requeue(jobs);
     } else if (jobs.size() > 1 && isOneUnitsFault(entry.error().kind)) {
@@ -217,44 +203,50 @@ QCoro::Task<> Committer::send(Writer *writer, Jobs jobs)
         job->done.finish(Error{Error::Kind::Contended, "the database has restarted"});
 }
 
-void Committer::deliver(const Jobs &jobs, JournalEntry entry, Instant sentAt)
+void Committer::deliver(const Jobs &jobs, const JournalEntry &entry, Instant sentAt)
 {
-    // A claim in this commit may need the segments of an append that comes after it.
-    auto outcome = entry.appends.cbegin();
-    for (const Job *job : jobs) {
-        for (const Append &append : job->unit->appends) {
-            PlacedSegment placed{.first = outcome->first, .writtenAt = outcome->writtenAt};
-            for (const SegmentPtr &segment : append.segments) {
-                placed.segment = segment;
-                if (outcome->verdict == Verdict::Done)
-                    m_segments.put(outcome->partitionId, placed);
-                placed.first = placed.end();
-            }
-            if (outcome->verdict == Verdict::Done && !append.delayed.empty())
-                onDelayed(shortestWait(append.delayed, outcome->writtenAt));
-            ++outcome;
+    OutcomeDealer dealer(entry, sentAt);
+    std::vector<std::pair<Job *, Result<UnitOutcome>>> finished;
+    finished.reserve(jobs.size());
+    Jobs left;
+    for (Job *job : jobs) {
+        if (std::optional<UnitOutcome> outcome = dealer.deal(*job->unit)) {
+            // Another unit's claim may need these segments, so none resumes before all are kept.
+            noteAppends(*job->unit, *outcome);
+            finished.emplace_back(job, std::move(*outcome));
+        } else if (std::exchange(job->triesExpress, false)) {
+            left.push_back(job);
+        } else {
+            finished.emplace_back(job, Error::internal("a commit gave no verdict on a request"));
         }
     }
+    requeue(left);
     onEntry(entry);
     if (entry.seq != 0)
         m_tail.ringBell();
 
-    std::size_t appends = 0;
-    std::size_t moves = 0;
-    std::size_t guards = 0;
-    std::size_t riders = 0;
-    std::size_t claims = 0;
-    for (Job *job : jobs) {
-        const Unit &unit = *job->unit;
-        UnitOutcome own{slice(entry.appends, appends, unit.appends.size()),
-                        slice(entry.moves, moves, unit.moves.size()),
-                        slice(entry.guards, guards, unit.guards.size()),
-                        slice(entry.riders, riders, unit.riders != nullptr ? 1 : 0),
-                        slice(entry.claims, claims, unit.claims.size()),
-                        sentAt};
-        if (own.isDone())
-            countWrites(m_context.meters, unit, own);
-        job->done.finish(std::move(own));
+    for (auto &[job, outcome] : finished) {
+        if (outcome && outcome->isDone())
+            countWrites(m_context.meters, *job->unit, *outcome);
+        job->done.finish(std::move(outcome));
+    }
+}
+
+void Committer::noteAppends(const Unit &unit, const UnitOutcome &outcome)
+{
+    for (std::size_t i = 0; i < unit.appends.size(); ++i) {
+        const Append &append = unit.appends[i];
+        const AppendOutcome &appended = outcome.appends[i];
+        if (appended.verdict != Verdict::Done)
+            continue;
+        PlacedSegment placed{.first = appended.first, .writtenAt = appended.writtenAt};
+        for (const SegmentPtr &segment : append.segments) {
+            placed.segment = segment;
+            m_segments.put(appended.partitionId, placed);
+            placed.first = placed.end();
+        }
+        if (!append.delayed.empty())
+            onDelayed(shortestWait(append.delayed, appended.writtenAt));
     }
 }
 

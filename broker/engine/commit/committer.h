@@ -1,25 +1,12 @@
 #pragma once
 
+#include "engine/commit/unitoutcome.h"
 #include "engine/commit/writer.h"
 #include "engine/segmentcache.h"
 
 #include <deque>
 
 namespace laneway {
-
-/// What became of one unit. Each list is parallel to the unit's own.
-struct UnitOutcome {
-    std::vector<AppendOutcome> appends;
-    std::vector<MoveOutcome> moves;
-    std::vector<Verdict> guards;
-    std::vector<RiderOutcome> riders;
-    std::vector<ClaimOutcome> claims;
-    /// Waits that count from here end a little early, never late.
-    Instant sentAt;
-
-    /// Whether its appends, moves, guards and riders all went through.
-    [[nodiscard]] bool isDone() const;
-};
 
 /// Group commit without a timer: an idle writer sends what has gathered at once, and what arrives
 /// meanwhile forms the next commit.
@@ -53,6 +40,7 @@ private:
         const Unit *unit = nullptr;
         int epoch = 0;
         bool isPatient = false;
+        bool triesExpress = false;
         /// The most units that it may share a commit with. Halving it corners one that fails.
         std::size_t company = 0;
         Completion<Result<UnitOutcome>> done;
@@ -69,7 +57,8 @@ private:
     void gather();
     Jobs takeBatch(Kinds kinds);
     QCoro::Task<> send(Writer *writer, Jobs jobs);
-    void deliver(const Jobs &jobs, JournalEntry entry, Instant sentAt);
+    void deliver(const Jobs &jobs, const JournalEntry &entry, Instant sentAt);
+    void noteAppends(const Unit &unit, const UnitOutcome &outcome);
     void requeue(const Jobs &jobs);
 
     Context &m_context;

@@ -73,14 +73,15 @@ QCoro::Task<Result<>> Writer::open()
     co_return Done{};
 }
 
-QCoro::Task<Result<JournalEntry>> Writer::commit(std::vector<const Unit *> units, bool isPatient)
+QCoro::Task<Result<JournalEntry>> Writer::commit(std::vector<SentUnit> units, bool isPatient)
 {
     const JournalKey key{m_last.writerId, m_last.seq + 1};
     const Result<Rows> rows = co_await m_connection.run(commitStatement(key, units, isPatient));
     if (rows) {
         JournalEntry entry = JournalEntry::decode((*rows)[0]);
         m_last.seq = std::max(m_last.seq, entry.seq);
-        if (std::ranges::any_of(units, [](auto *unit) { return unit->bytes() > mostKeptBytes; }))
+        if (std::ranges::any_of(units,
+                                [](auto sent) { return sent.unit->bytes() > mostKeptBytes; }))
             retire();
         co_return entry;
     }

@@ -18,7 +18,7 @@ public:
 
     /// Only while open. If the connection is lost it finds out whether the commit landed, and
     /// gives a void entry if it did not. It fails as InDoubt if the database stays away.
-    QCoro::Task<Result<JournalEntry>> commit(std::vector<const Unit *> units, bool isPatient);
+    QCoro::Task<Result<JournalEntry>> commit(std::vector<SentUnit> units, bool isPatient);
 
 private:
     QCoro::Task<Result<>> connect();

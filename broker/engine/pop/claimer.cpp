@@ -64,6 +64,43 @@ void countDelivery(Meters &meters, const ClaimOutcome &claim, const Span &span,
     }
 }
 
+/// Whether the express path is likely to take them. SQL decides; this only saves a vain try.
+bool suitsExpress(const PopRequest &request, const std::vector<Claimer::Candidate> &candidates)
+{
+    const GroupPtr &group = candidates.front().group;
+    if (group) {
+        const QueueOptions &options = group->queue->options;
+        if (options.encryptionEnabled
+            || std::max({options.delayedProcessing, options.windowBuffer, options.maxDeliveries})
+                   > 0)
+            return false;
+    }
+    return !request.autoAck
+           && !std::ranges::all_of(candidates, [](auto &each) { return each.turn.isAtStart; });
+}
+
+/// Shares the batch out: to each claim its known backlog, and an even part of what is over. Claims
+/// get none if their order matters, because they are of several groups or may not all be needed.
+void shareOut(Unit &unit, const std::vector<Claimer::Candidate> &candidates)
+{
+    std::int64_t over = unit.terms.batch;
+    for (const Claimer::Candidate &candidate : candidates) {
+        if (over <= 0 || candidate.group != candidates.front().group)
+            return;
+        over -= candidate.turn.backlog;
+    }
+    if (std::ssize(candidates) > unit.terms.maxPartitions)
+        return;
+    const std::int64_t extra = std::max<std::int64_t>(over, 0) / std::ssize(candidates);
+    std::int64_t left = unit.terms.batch;
+    for (std::size_t i = 0; i + 1 < candidates.size(); ++i) {
+        unit.claims[i].share = int(candidates[i].turn.backlog + extra);
+        left -= unit.claims[i].share;
+    }
+    unit.claims.back().share = int(left);
+    unit.claims.back().mayCut = over < 0 || candidates.size() == 1;
+}
+
 } // namespace
 
 Claimer::Claimer(Context &context, Committer &committer, Groups &groups, SegmentCache &segments,
@@ -90,6 +127,8 @@ QCoro::Task<Result<Claimer::Claimed>> Claimer::claim(const PopRequest &request,
                   .worker = request.worker};
     for (const Candidate &candidate : candidates)
         unit.claims.push_back(candidate.target);
+    if (!candidates.empty() && suitsExpress(request, candidates))
+        shareOut(unit, candidates);
 
     Result<UnitOutcome> outcome = co_await m_committer.commit(unit, m_context.epoch);
     Result<> sifted = Done{};

@@ -14,6 +14,8 @@ public:
         ClaimTarget target;
         /// The group whose ready set it was taken from; null on the partition route.
         GroupPtr group;
+        /// What that knows of it.
+        ReadySet::Turn turn;
         /// Once it has been sifted: the messages to deliver.
         std::vector<std::int64_t> offsets;
     };

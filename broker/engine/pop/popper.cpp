@@ -274,7 +274,7 @@ QCoro::Task<Popper::Round> Popper::claimReady(Poll &poll, Scope &scope)
         used.push_back(group);
         while (group->hasWork() && wantsMore()) {
             const ReadySet::Turn turn = group->ready.take();
-            candidates.push_back({{group->queue->id, group->id, turn.partitionId}, group});
+            candidates.push_back({{group->queue->id, group->id, turn.partitionId}, group, turn});
             backlog += turn.backlog;
         }
         m_groups.review(group);

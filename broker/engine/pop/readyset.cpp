@@ -113,7 +113,7 @@ ReadySet::Turn ReadySet::take()
     Entry &entry = m_entries.at(partitionId);
     enter(partitionId, entry, State::Claiming);
     entry.restPriority = 0;
-    return {partitionId, entry.backlog()};
+    return {partitionId, entry.backlog(), entry.next == 0 && entry.head > 0};
 }
 
 void ReadySet::settle(const ClaimOutcome &outcome, Instant sentAt)

@@ -39,6 +39,8 @@ public:
     struct Turn {
         std::int64_t partitionId = 0;
         std::int64_t backlog = 0;
+        /// The group is at the partition's very start, so it probably has no cursor there yet.
+        bool isAtStart = false;
     };
     /// Only if hasReady(). The partition is not offered again until settle() or putBack().
     Turn take();

@@ -1,10 +1,16 @@
 #include "engine/push/deduplicator.h"
 
+#include <QLoggingCategory>
+
 namespace laneway {
 namespace {
 
 using namespace std::chrono_literals;
 
+Q_LOGGING_CATEGORY(logDedup, "laneway.dedup")
+
+/// A partition that was pushed to this recently does not give its filter up for another's.
+constexpr auto busySpan = 10s;
 constexpr int idsPerRead = 32'768;
 constexpr std::int64_t idsPerLoad = 262'144;
 constexpr std::size_t partitionsPerLoad = 256;
@@ -89,7 +95,7 @@ void Deduplicator::remember(const Append &append, const AppendOutcome &outcome)
     Partition *partition = m_partitions.find(append.lane);
     if (partition == nullptr || partition->id != outcome.partitionId
         || partition->windowSeconds != windowSeconds) {
-        m_partitions.put(append.lane, {outcome.partitionId, windowSeconds}, 0);
+        m_partitions.put(append.lane, {outcome.partitionId, windowSeconds}, 0, now() - busySpan);
         partition = m_partitions.find(append.lane);
     }
     if (partition == nullptr || windowSeconds == 0)
@@ -104,9 +110,23 @@ void Deduplicator::remember(const Append &append, const AppendOutcome &outcome)
     filter.add(std::span(hashes).first(std::size_t(outcome.end - outcome.first)), outcome.first,
                outcome.end, time);
     queueLoad(append.lane, *partition);
-    m_partitions.resize(append.lane, filter.memoryBytes());
+    account(append.lane, filter);
     if (!m_toLoad.empty() && !m_isLoading)
         m_context.background.add(load());
+}
+
+void Deduplicator::account(std::uint64_t lane, const IdFilter &filter)
+{
+    // The commit itself checks the ids of a partition with a smaller one.
+    constexpr std::size_t costlyBytes = 8192;
+    const std::size_t bytes = filter.memoryBytes();
+    const Instant time = now();
+    m_partitions.resize(lane, bytes, time - busySpan);
+    if (bytes > costlyBytes && time >= m_nextWarning && m_partitions.find(lane) == nullptr) {
+        m_nextWarning = time + 10min;
+        qCWarning(logDedup) << "Pushes are slower, because the dedup filters of busy partitions do "
+                               "not fit. Raise --dedup-filter-mb, or shorten dedupWindowSeconds.";
+    }
 }
 
 void Deduplicator::queueLoad(std::uint64_t lane, Partition &partition)
@@ -162,7 +182,7 @@ QCoro::Task<> Deduplicator::load()
             partition->filter.add(row["id_hashes"].hashes(), first, row["end_offset"].integer(),
                                   now());
             queueLoad(lanes[i], *partition);
-            m_partitions.resize(lanes[i], partition->filter.memoryBytes());
+            account(lanes[i], partition->filter);
         }
     }
     m_isLoading = false;

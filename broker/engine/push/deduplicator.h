@@ -2,7 +2,7 @@
 
 #include "engine/catalog.h"
 #include "engine/push/idfilter.h"
-#include "engine/segmentcache.h"
+#include "engine/support/lrucache.h"
 #include "store/commit.h"
 #include "store/journal.h"
 
@@ -52,6 +52,8 @@ private:
         IdFilter filter;
     };
 
+    /// Counts a filter that has changed against the budget, which may drop it.
+    void account(std::uint64_t lane, const IdFilter &filter);
     void queueLoad(std::uint64_t lane, Partition &partition);
     /// Reads the ids that filters lack: those from before a restart, and other brokers' pushes.
     QCoro::Task<> load();
@@ -60,6 +62,7 @@ private:
     LruCache<std::uint64_t, Partition> m_partitions;
     std::deque<std::uint64_t> m_toLoad;
     bool m_isLoading = false;
+    Instant m_nextWarning;
 };
 
 } // namespace laneway

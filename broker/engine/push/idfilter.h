@@ -1,15 +1,14 @@
 #pragma once
 
-#include "model/idhash.h"
+#include "engine/push/cuckoofilter.h"
 #include "model/timestamp.h"
 
-#include <array>
 #include <span>
 #include <vector>
 
 namespace laneway {
 
-/// Remembers which transaction ids one partition may hold, in Bloom filters that each cover a
+/// Remembers which transaction ids one partition may hold, in filters that each cover a
 /// range of offsets. An id that it does not suspect is not among those before trustedEnd().
 class IdFilter
 {
@@ -36,13 +35,8 @@ public:
     [[nodiscard]] std::size_t memoryBytes() const;
 
 private:
-    /// An id sets one bit in each word of one block, so a test reads one cache line.
-    struct alignas(64) Block {
-        std::array<std::uint64_t, 8> words{};
-    };
-
     struct Generation {
-        std::vector<Block> blocks;
+        CuckooFilter ids;
         std::size_t count = 0;
         std::int64_t first = 0;
         std::int64_t end = 0;

@@ -3,14 +3,13 @@
 #include "model/timestamp.h"
 
 #include <list>
-#include <map>
 #include <unordered_map>
 #include <utility>
 
 namespace laneway {
 
 /// Values within a budget of bytes; the least recently used go first.
-template <typename Key, typename Value, template <typename...> class Map = std::unordered_map>
+template <typename Key, typename Value>
 class LruCache
 {
 public:
@@ -18,19 +17,19 @@ public:
 
     /// The pointer is valid until the cache next changes.
     Value *find(const Key &key) { return use(m_index.find(key)); }
-    /// The value with the lowest key above `key`, in a cache on an ordered map.
-    Value *findAfter(const Key &key) { return use(m_index.upper_bound(key)); }
 
     /// `bytes` is what the value owns beyond its own size.
-    void put(const Key &key, Value value, std::size_t bytes)
+    void put(const Key &key, Value value, std::size_t bytes, Instant sparedSince = Instant::max())
     {
         erase(key);
         m_index.emplace(key, m_entries.insert(m_entries.end(), Entry{key, std::move(value)}));
-        resize(key, bytes);
+        resize(key, bytes, sparedSince);
     }
 
-    /// Records that a value has grown or shrunk, which may evict any value, that one included.
-    void resize(const Key &key, std::size_t bytes)
+    /// Records that a value has grown or shrunk, which may evict any value, that one included. It
+    /// goes itself rather than one that was used since `sparedSince`: values that are used in turn
+    /// and do not quite fit would otherwise each be evicted just before their turn.
+    void resize(const Key &key, std::size_t bytes, Instant sparedSince = Instant::max())
     {
         constexpr std::size_t nodeBytes = sizeof(Entry) + sizeof(Key) + 64;
         if (bytes + nodeBytes > m_budgetBytes)
@@ -39,7 +38,8 @@ public:
         Entry &entry = m_entries.back();
         m_bytes += bytes + nodeBytes - std::exchange(entry.bytes, bytes + nodeBytes);
         while (m_bytes > m_budgetBytes)
-            erase(m_entries.front().key);
+            erase(m_entries.front().usedAt < sparedSince ? m_entries.front().key
+                                                         : m_entries.back().key);
     }
 
     void erase(const Key &key)
@@ -75,7 +75,7 @@ private:
         std::size_t bytes = 0;
         Instant usedAt;
     };
-    using Index = Map<Key, typename std::list<Entry>::iterator>;
+    using Index = std::unordered_map<Key, typename std::list<Entry>::iterator>;
 
     Value *use(typename Index::iterator found)
     {
