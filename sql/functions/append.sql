@@ -25,8 +25,10 @@ BEGIN
                         WHEN p.head = 0 OR p.newest_at < q.since THEN c_done
                         WHEN (a.cleared_partition_id, a.cleared_window_s, a.cleared_end)
                              = (p.id, q.dedup_window_s, p.head) THEN c_done
-                        WHEN laneway.may_repeat_ids(a.cleared_partition_id, a.cleared_window_s,
-                                 a.cleared_end, p.id, q.dedup_window_s, a.id_hashes)
+                        WHEN laneway.may_repeat_ids(p.id, p.tail, p.head,
+                                 CASE WHEN (a.cleared_partition_id, a.cleared_window_s)
+                                           = (p.id, q.dedup_window_s) THEN a.cleared_end END,
+                                 q.dedup_window_s, a.id_hashes)
                             THEN c_recheck
                         ELSE c_done END AS verdict
             FROM unnest(p_appends) WITH ORDINALITY a
@@ -34,7 +36,7 @@ BEGIN
                 SELECT is_encrypted, dedup_window_s, now() - make_interval(secs => dedup_window_s) AS since
                 FROM laneway.queues WHERE id = a.queue_id OFFSET 0) q ON true
             LEFT JOIN LATERAL (
-                SELECT ctid, id, head, newest_at, delayed_at FROM laneway.partitions
+                SELECT ctid, id, tail, head, newest_at, delayed_at FROM laneway.partitions
                 WHERE queue_id = a.queue_id AND name = a.partition_name
                 FOR NO KEY UPDATE SKIP LOCKED) p ON true
             ORDER BY a.ordinality

@@ -37,7 +37,9 @@ BEGIN
                    WHEN q.dedup_window_s = 0 THEN true
                    WHEN p.delayed_at IS NULL AND a.cleared_end = p.head
                         AND a.cleared_window_s = q.dedup_window_s THEN true
-                   ELSE NOT laneway.may_repeat_any(a, p.delayed_at, q.dedup_window_s) END
+                   ELSE NOT laneway.may_repeat_any(a.partition_id, p.tail, p.head, p.delayed_at,
+                       CASE WHEN a.cleared_window_s = q.dedup_window_s THEN a.cleared_end END,
+                       q.dedup_window_s, a.id_hashes) END
         RETURNING a.lane, p.queue_id, p.id, p.head - a.message_count AS first_offset, p.head,
                   p.newest_at, a.raw_bytes, a.id_hashes, a.key_id, a.body
     ), stored AS (
@@ -53,15 +55,15 @@ END $$;
 
 -- Whether an id may repeat one that the broker has not cleared: a delayed one, or another broker's.
 CREATE OR REPLACE FUNCTION laneway.may_repeat_any(
-    a laneway.express_append, p_delayed_at timestamptz, p_window_s int
+    p_partition_id bigint, p_tail bigint, p_head bigint, p_delayed_at timestamptz,
+    p_cleared_end bigint, p_window_s int, p_hashes bytea
 ) RETURNS boolean LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
     v_since CONSTANT timestamptz := now() - make_interval(secs => p_window_s);
 BEGIN
     RETURN (p_delayed_at >= v_since) IS TRUE
-               AND laneway.repeats_delayed(a.partition_id, v_since, a.id_hashes)
-           OR laneway.may_repeat_ids(a.partition_id, a.cleared_window_s, a.cleared_end,
-                                     a.partition_id, p_window_s, a.id_hashes);
+               AND laneway.repeats_delayed(p_partition_id, v_since, p_hashes)
+           OR laneway.may_repeat_ids(p_partition_id, p_tail, p_head, p_cleared_end, p_window_s, p_hashes);
 END $$;
 
 CREATE OR REPLACE FUNCTION laneway.express_moves(p_moves laneway.express_move[], p_oldest_age int)

@@ -72,26 +72,33 @@ BEGIN
 END $$;
 
 -- Whether an append must go back to the broker: one of its ids is among those that the broker has
--- not cleared, or those are too many to check while others wait for the commit. It is volatile so
--- that it sees what the partition lock's last holder wrote.
+-- not cleared, or those are too many to check while others wait for the commit. `p_cleared_end` is
+-- null if it has cleared none. It is volatile so that it sees what the partition lock's last holder
+-- wrote. Starting before the window can only cause a closer look, never a wrong answer.
 CREATE OR REPLACE FUNCTION laneway.may_repeat_ids(
-    p_cleared_partition_id bigint, p_cleared_window_s int, p_cleared_end bigint,
-    p_partition_id bigint, p_window_s int, p_hashes bytea
+    p_partition_id bigint, p_tail bigint, p_head bigint, p_cleared_end bigint, p_window_s int,
+    p_hashes bytea
 ) RETURNS boolean LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
+    c_few CONSTANT int := 100;
     c_most_in_commit CONSTANT int := 2000;
-    p laneway.partitions;
-    v_first bigint;
+    v_first bigint := CASE WHEN p_cleared_end <= p_head THEN p_cleared_end END;
 BEGIN
-    SELECT * INTO p FROM laneway.partitions WHERE id = p_partition_id;
-    -- Starting before the window can only cause a closer look, never a wrong answer.
-    v_first := CASE WHEN (p_cleared_partition_id, p_cleared_window_s) = (p.id, p_window_s)
-                         AND p_cleared_end <= p.head THEN p_cleared_end
-                    ELSE laneway.dedup_start(p, p_window_s) END;
-    IF p.head - v_first > c_most_in_commit THEN
+    -- One message for a small partition that the broker has forgotten, as when there are millions.
+    IF length(p_hashes) = 16 AND coalesce(v_first, 0) >= greatest(p_tail, p_head - c_few) THEN
+        PERFORM FROM laneway.segments
+        WHERE partition_id = p_partition_id AND end_offset > coalesce(v_first, 0)
+          AND position(p_hashes IN id_hashes) > 0;
+        RETURN FOUND;
+    END IF;
+    IF v_first IS NULL THEN
+        SELECT laneway.dedup_start(p, p_window_s) INTO v_first
+        FROM laneway.partitions p WHERE id = p_partition_id;
+    END IF;
+    IF p_head - v_first > c_most_in_commit THEN
         RETURN true;
     END IF;
-    RETURN EXISTS (SELECT FROM laneway.find_ids(p.id, v_first, p.head, p_hashes));
+    RETURN EXISTS (SELECT FROM laneway.find_ids(p_partition_id, v_first, p_head, p_hashes));
 END $$;
 
 -- The delayed messages, pushed since a time and still waiting, whose ids are among `p_hashes`.

@@ -11,6 +11,8 @@ Q_LOGGING_CATEGORY(logDedup, "laneway.dedup")
 
 /// A partition that was pushed to this recently does not give its filter up for another's.
 constexpr auto busySpan = 10s;
+/// A commit checks this many itself at little cost.
+constexpr std::int64_t fewIds = 100;
 constexpr int idsPerRead = 32'768;
 constexpr std::int64_t idsPerLoad = 262'144;
 constexpr std::size_t partitionsPerLoad = 256;
@@ -93,8 +95,9 @@ void Deduplicator::remember(const Append &append, const AppendOutcome &outcome)
 {
     const int windowSeconds = append.cleared.windowSeconds;
     Partition *partition = m_partitions.find(append.lane);
-    if (partition == nullptr || partition->id != outcome.partitionId
-        || partition->windowSeconds != windowSeconds) {
+    const bool isKnown = partition != nullptr && partition->id == outcome.partitionId
+                         && partition->windowSeconds == windowSeconds;
+    if (!isKnown) {
         m_partitions.put(append.lane, {outcome.partitionId, windowSeconds}, 0, now() - busySpan);
         partition = m_partitions.find(append.lane);
     }
@@ -109,7 +112,9 @@ void Deduplicator::remember(const Append &append, const AppendOutcome &outcome)
     const std::vector<IdHash> hashes = append.hashes();
     filter.add(std::span(hashes).first(std::size_t(outcome.end - outcome.first)), outcome.first,
                outcome.end, time);
-    queueLoad(append.lane, *partition);
+    // Among very many partitions, most small ones will not be pushed to again soon.
+    if (isKnown || outcome.first > fewIds)
+        queueLoad(append.lane, *partition);
     account(append.lane, filter);
     if (!m_toLoad.empty() && !m_isLoading)
         m_context.background.add(load());
