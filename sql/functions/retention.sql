@@ -41,10 +41,15 @@ END $$;
 -- Applies retentionSeconds, completedRetentionSeconds and maxWaitTimeSeconds. Its place is a
 -- queue's key and a partition's name, with a space between.
 CREATE OR REPLACE FUNCTION laneway.apply_retention(p_after text, p_limit int)
-RETURNS text LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+RETURNS text LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     -- Trimming a partition costs about as much as deleting this many of its segments.
     c_trim_cost CONSTANT int := 20;
+    -- Pushes wait for every partition that a step has trimmed, so it ends soon after the first.
+    c_most_segments CONSTANT int := least(p_limit, 100);
+    c_longest_hold CONSTANT interval := '2 ms';
+    v_held_since timestamptz;
     v_queue_id CONSTANT bigint := coalesce(split_part(p_after, ' ', 1), '0');
     v_name CONSTANT text := coalesce(substring(p_after FROM position(' ' IN p_after) + 1), '');
     v_work int := 0;
@@ -52,6 +57,7 @@ DECLARE
     v_aged_tail bigint;
     v_aged bigint;
     v_trimmed bigint;
+    v_segments int;
     q record;
     p laneway.partitions;
 BEGIN
@@ -79,7 +85,7 @@ BEGIN
             WHERE queue_id = q.id AND name >= CASE WHEN q.id = v_queue_id THEN v_name ELSE '' END
             ORDER BY name
         LOOP
-            IF v_work >= p_limit THEN
+            IF v_work >= p_limit OR clock_timestamp() > v_held_since + c_longest_hold THEN
                 RETURN q.id || ' ' || p.name;
             END IF;
             v_work := v_work + 1;
@@ -101,13 +107,18 @@ BEGIN
             SELECT * INTO p FROM laneway.partitions
             WHERE id = p.id AND tail < v_tail FOR NO KEY UPDATE SKIP LOCKED;
             CONTINUE WHEN NOT FOUND;
-            v_work := v_work + c_trim_cost
-                      + laneway.trim_partition(p, v_tail, q.dedup_window_s, p_limit);
+            IF v_held_since IS NULL THEN
+                v_held_since := clock_timestamp();
+                -- A step that a crash undoes is done again, so the locks need not outlast a flush.
+                PERFORM set_config('synchronous_commit', 'off', true);
+            END IF;
+            v_segments := laneway.trim_partition(p, v_tail, q.dedup_window_s, c_most_segments);
+            v_work := v_work + c_trim_cost + v_segments;
             SELECT tail - p.tail INTO v_trimmed FROM laneway.partitions WHERE id = p.id;
             v_aged := least(greatest(v_aged_tail - p.tail, 0), v_trimmed);
             PERFORM laneway.record_removal(q.id, q.any_reason, v_aged),
                     laneway.record_removal(q.id, 'completed', v_trimmed - v_aged);
-            IF v_work > p_limit + c_trim_cost THEN
+            IF v_segments = c_most_segments THEN
                 RETURN q.id || ' ' || p.name;
             END IF;
         END LOOP;
