@@ -1,7 +1,7 @@
 pkg_check_modules(peer_clients REQUIRED IMPORTED_TARGET hiredis libnats librabbitmq)
 
 add_executable(laneway_bench
-    benchdatabase.cpp comparison.cpp consolebench.cpp gatewaytarget.cpp lanewaydtarget.cpp
+    benchdatabase.cpp chart.cpp comparison.cpp consolebench.cpp gatewaytarget.cpp lanewaydtarget.cpp
     largecell.cpp main.cpp opsbench.cpp sqlconnection.cpp summary.cpp tabletarget.cpp
     timedclient.cpp timerbench.cpp
     peers/natstarget.cpp peers/peerserver.cpp peers/rabbittarget.cpp peers/redistarget.cpp

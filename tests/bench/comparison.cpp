@@ -13,6 +13,7 @@
 #include "tabletarget.h"
 #include "timerbench.h"
 
+#include <fstream>
 #include <iostream>
 
 namespace laneway::bench {
@@ -99,6 +100,9 @@ Result<> Comparison::run()
                   << "message arrived once; the tables are not held to partition order.\n\n"
                   << summarise(m_results) << std::flush;
     }
+    if (!m_options.chartPath.empty()
+        && !(std::ofstream(m_options.chartPath) << chartOf(m_results) << std::flush))
+        return Error::internal("cannot write the chart to " + m_options.chartPath);
     if (Result<> ran = runTimers(); !ran)
         return ran;
     if (Result<> ran = runOperations(); !ran)

@@ -19,6 +19,8 @@ struct ComparisonOptions {
     int rounds = 3;
     /// Empty for what suits each shape.
     std::optional<int> tablePollMs;
+    /// Where to save a chart of the comparison, if anywhere.
+    std::string chartPath;
 
     /// What part of their full size and time the scale shapes have.
     double size = 1;

@@ -76,6 +76,8 @@ void addOptions(CLI::App &program, bench::ComparisonOptions &options)
             "--table-poll-ms", [&](int ms) { options.tablePollMs = ms; },
             "The table's sleep after an empty claim (default: 250, or 10 when paced)")
         ->check(CLI::Range(0, 500));
+    program.add_option("--chart", options.chartPath, "Saves the comparison as an SVG chart")
+        ->type_name("FILE");
     program
         .add_option("--size", options.size, "The part of their full size to run scale shapes at")
         ->capture_default_str()

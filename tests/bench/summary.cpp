@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "chart.h"
 #include "cli/bench/report.h"
 #include "cli/table.h"
 #include "median.h"
@@ -131,6 +132,22 @@ std::vector<TableRow> goalRows(const Results &results)
 }
 
 } // namespace
+
+std::string chartOf(const Results &results)
+{
+    std::vector<ChartPanel> panels;
+    for (const Series &series : results.series) {
+        const bool isPaced = series.shape == "paced";
+        const std::string title = series.shape
+                                  + (isPaced ? ": ms from push to delivery, p50 (less is better)"
+                                             : ": messages a second");
+        if (panels.empty() || panels.back().title != title)
+            panels.push_back({title});
+        if (const std::optional<double> value = median(series, isPaced ? deliveryMs<50> : rateOf))
+            panels.back().bars.push_back({series.target, *value, series.isLaneway});
+    }
+    return drawChart(panels);
+}
 
 std::string summarise(const Results &results)
 {

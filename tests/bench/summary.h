@@ -27,4 +27,7 @@ struct Results {
 /// A table of medians over the rounds, then each goal that the results bear on.
 [[nodiscard]] std::string summarise(const Results &results);
 
+/// An SVG chart of the medians: rates, and for the paced shape latency.
+[[nodiscard]] std::string chartOf(const Results &results);
+
 } // namespace laneway::bench

@@ -128,6 +128,8 @@ void measureSoak(Rig &rig)
     rig.startAfresh({.completedRetentionSeconds = retentionSeconds});
     const Timeline timeline(rig, {.seconds = double(rig.scaled(1800))});
     rig.expectRatio("the last minute", compareEnds(rig, timeline), 0.9, "the first");
+    rig.note("second minute, the first in which retention deletes throughout",
+             timeline.mean(&Sample::rate, minuteOf(rig), 2 * minuteOf(rig)));
     expectLevel(rig, timeline, "the broker's memory", &Sample::brokerMegabytes);
     expectLevel(rig, timeline, "the database's size", &Sample::databaseMegabytes);
 }
