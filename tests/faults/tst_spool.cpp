@@ -181,7 +181,7 @@ private slots:
         VERIFY_FIELDS(results[0], {"status", "failed"});
         VERIFY_CONTAINS(results[0]["error"], "limit of 1048576 bytes");
         QVERIFY(eventually([&] { return spool()["state"] == Json("full"); }));
-        VERIFY_STATUS(a.get("/health/ready"), 503);
+        QVERIFY(eventually([&] { return a.get("/health/ready").status == 503; }));
 
         QVERIFY(database.start());
         QVERIFY(drains());

@@ -76,16 +76,17 @@ export class Relay {
   }
 
   #carry(broker: Socket, database: Socket): void {
-    /** How a Bind message names the prepared commit. */
-    let commit: string | undefined;
+    /** How a Bind message names each prepared form of the commit. */
+    const commits: string[] = [];
     let trap: Trap | undefined;
     this.#connections.add(broker);
 
     broker.on('data', (bytes) => {
       if (trap) return;
       const text = bytes.toString('latin1');
-      commit ??= /^P.{4}([^\0]+\0)[^\0]*laneway\.commit\(/s.exec(text)?.[1];
-      const isCommit = commit && text.startsWith('B') && text.startsWith(`\0${commit}`, 5);
+      const prepared = /^P.{4}([^\0]+\0)[^\0]*laneway\.commit\(/s.exec(text)?.[1];
+      if (prepared) commits.push(`\0${prepared}`);
+      const isCommit = text.startsWith('B') && commits.some((name) => text.startsWith(name, 5));
       if (isCommit && this.#trap && text.includes(this.#trap.marker))
         [trap, this.#trap] = [this.#trap, undefined];
 
