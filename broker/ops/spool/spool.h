@@ -114,4 +114,13 @@ private:
     bool m_isFull = false;
 };
 
+template <typename Work>
+auto Spool::onDisk(Work work) -> QCoro::Task<decltype(work())>
+{
+    co_await resumeOn(&m_disk);
+    auto result = work();
+    co_await resumeOn(&m_context.home);
+    co_return result;
+}
+
 } // namespace laneway
