@@ -36,7 +36,12 @@ RETURNS TABLE (queue_id bigint, visited_at timestamptz, due_at timestamptz) LANG
                      AND NOT EXISTS (
                          SELECT FROM laneway.traffic t
                          WHERE (t.step_s, t.queue_id, t.group_id, t.tenant) = (60, q.id, 0, q.tenant)
-                           AND t.bucket > s.as_of - interval '70 s' AND t.pushed + t.consumed > 0 OFFSET 0)
+                           AND t.bucket > s.as_of - interval '70 s'
+                           AND t.push_requests + t.pushed + t.delivered + t.consumed > 0 OFFSET 0)
+                     AND NOT EXISTS (SELECT FROM laneway.groups
+                                     WHERE queue_id = q.id AND created_at > s.as_of - interval '5 s' OFFSET 0)
+                     AND NOT EXISTS (SELECT FROM laneway.timers
+                                     WHERE tenant = q.tenant AND queue = q.name AND timer_key IS NOT NULL OFFSET 0)
                 THEN s.visited_at + interval '5 min'
                 ELSE s.visited_at + greatest(laneway.survey_interval(p_is_watched),
                     CASE WHEN p_is_watched THEN least(s.cost * 10, interval '20 s')

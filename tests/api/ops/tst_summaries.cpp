@@ -270,28 +270,47 @@ private slots:
         }));
     }
 
+    void anUnwatchedQueueAtRestIsSurveyedSeldomUntilItChanges_data()
+    {
+        QTest::addColumn<QString>("change");
+        QTest::addColumn<QString>("rest");
+        const QString soon = "00:00:10";
+        QTest::newRow("none") << "SELECT $1::bigint"
+                              << "00:05:00";
+        QTest::newRow("lag") << "UPDATE laneway.survey_queues SET lag = 1 WHERE queue_id = $1"
+                             << soon;
+        QTest::newRow("announced") << "SELECT laneway.announce('queue_changed', $1)" << soon;
+        QTest::newRow("retention") << "SELECT laneway.record_removal($1, 'retention', 1)" << soon;
+        QTest::newRow("new group")
+            << "INSERT INTO laneway.groups (queue_id, name) VALUES ($1, 'g')" << soon;
+        for (const char *counter : {"push_requests", "delivered"}) {
+            QTest::newRow(counter)
+                << QString("INSERT INTO laneway.traffic (tenant, queue_id, group_id, bucket, "
+                           "step_s, %1) "
+                           "SELECT tenant, id, 0, now(), 60, 1 FROM laneway.queues WHERE id = $1")
+                       .arg(counter)
+                << soon;
+        }
+    }
+
     void anUnwatchedQueueAtRestIsSurveyedSeldomUntilItChanges()
     {
+        QFETCH(const QString, change);
+        QFETCH(const QString, rest);
         a.configure(queue, object({}));
         settled(about("queue"), object({{"messages", 0}}));
-        // As if the last pass had been well after the queue was made.
-        const auto restOf = [&](const QString &isWatched) {
-            SqlSession session(database.connectionString());
-            session.run("BEGIN");
-            const QString id =
-                session.run("SELECT id FROM laneway.queues WHERE name = $1", {queue});
-            session.run(
-                "UPDATE laneway.survey_queues SET as_of = now() + interval '6 s', cost = '0' "
-                "WHERE queue_id = $1",
-                {id});
-            return session.run("SELECT due_at - visited_at FROM laneway.survey_schedule($1) "
-                               "WHERE queue_id = $2",
-                               {isWatched, id});
-        };
-        QCOMPARE(restOf("false"), "00:05:00");
-        QCOMPARE(restOf("true"), "00:00:01");
-        a.push(queue, "p", "x");
-        QVERIFY(eventually([&] { return restOf("false") == "00:00:10"; }));
+        SqlSession session(database.connectionString());
+        session.run("BEGIN");
+        const QString id = session.run("SELECT id FROM laneway.queues WHERE name = $1", {queue});
+        // As if the queue had been made well before the last pass.
+        session.run("UPDATE laneway.journal SET written_at = now() - interval '1 min' "
+                    "WHERE writer_id = 0 AND seq = (SELECT change_seq FROM laneway.cell)");
+        session.run("UPDATE laneway.survey_queues SET cost = '0' WHERE queue_id = $1", {id});
+        session.run(change, {id});
+        const QString ask =
+            "SELECT due_at - visited_at FROM laneway.survey_schedule($1) WHERE queue_id = $2";
+        QCOMPARE(session.run(ask, {"false", id}), rest);
+        QCOMPARE(session.run(ask, {"true", id}), "00:00:01");
     }
 
     void theReportsCountAWideQueueFromTheSurvey()
