@@ -1,6 +1,6 @@
 -- Chores that delete messages. Each call is one bounded step: it goes on from `p_after` (null to
 -- begin), does about `p_limit` rows of work, and returns where to go on from, or null at the end.
--- None waits for a partition that a push holds; the next round meets it again.
+-- None waits long for a partition that is locked; the next round meets it again.
 
 -- Deletes a locked partition's messages before `p_tail`, at most `p_limit` segments of them, and
 -- returns how many segments went. Ids that are inside the dedup window outlive their segment.
@@ -38,6 +38,16 @@ BEGIN
     RETURN v_count;
 END $$;
 
+-- Locks a partition, waiting about as long as a push holds it: a busy one is hardly ever free. The
+-- caller must hold no other. Null if it stays locked or is gone.
+CREATE OR REPLACE FUNCTION laneway.await_partition(p_id bigint)
+RETURNS laneway.partitions LANGUAGE plpgsql SET lock_timeout = '20ms' AS $$
+BEGIN
+    RETURN (SELECT p FROM laneway.partitions p WHERE id = p_id FOR NO KEY UPDATE);
+EXCEPTION WHEN lock_not_available THEN
+    RETURN NULL;
+END $$;
+
 -- Applies retentionSeconds, completedRetentionSeconds and maxWaitTimeSeconds. Its place is a
 -- queue's key and a partition's name, with a space between.
 CREATE OR REPLACE FUNCTION laneway.apply_retention(p_after text, p_limit int)
@@ -46,6 +56,7 @@ SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force
 DECLARE
     -- Trimming a partition costs about as much as deleting this many of its segments.
     c_trim_cost CONSTANT int := 20;
+    c_wait_cost CONSTANT int := 500;
     -- Pushes wait for every partition that a step has trimmed, so it ends soon after the first.
     c_most_segments CONSTANT int := least(p_limit, 100);
     c_longest_hold CONSTANT interval := '2 ms';
@@ -58,6 +69,7 @@ DECLARE
     v_aged bigint;
     v_trimmed bigint;
     v_segments int;
+    v_locked laneway.partitions;
     q record;
     p laneway.partitions;
 BEGIN
@@ -104,14 +116,21 @@ BEGIN
             END IF;
             CONTINUE WHEN v_tail <= p.tail;
 
-            SELECT * INTO p FROM laneway.partitions
-            WHERE id = p.id AND tail < v_tail FOR NO KEY UPDATE SKIP LOCKED;
-            CONTINUE WHEN NOT FOUND;
+            SELECT * INTO v_locked FROM laneway.partitions WHERE id = p.id FOR NO KEY UPDATE SKIP LOCKED;
+            IF NOT FOUND AND v_held_since IS NOT NULL THEN
+                RETURN q.id || ' ' || p.name;
+            ELSIF NOT FOUND THEN
+                v_locked := laneway.await_partition(p.id);
+                v_work := v_work + c_wait_cost;
+            END IF;
+            CONTINUE WHEN v_locked.id IS NULL;
+            p := v_locked;
             IF v_held_since IS NULL THEN
                 v_held_since := clock_timestamp();
                 -- A step that a crash undoes is done again, so the locks need not outlast a flush.
                 PERFORM set_config('synchronous_commit', 'off', true);
             END IF;
+            CONTINUE WHEN v_tail <= p.tail;
             v_segments := laneway.trim_partition(p, v_tail, q.dedup_window_s, c_most_segments);
             v_work := v_work + c_trim_cost + v_segments;
             SELECT tail - p.tail INTO v_trimmed FROM laneway.partitions WHERE id = p.id;

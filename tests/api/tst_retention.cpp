@@ -53,6 +53,53 @@ private slots:
         QCOMPARE(a.deadLetters(queue), array());
     }
 
+    void aLongPartitionIsTrimmedInShortSteps()
+    {
+        for (int i = 0; i < 250; ++i)
+            a.push(queue, "p", QString::number(i));
+        // The brokers' own retention does not see this transaction's options.
+        SqlSession session(database.connectionString());
+        session.run("BEGIN");
+        const QString id = session.run(
+            R"(UPDATE laneway.queues SET options = options || '{"maxWaitTimeSeconds": 1}'
+                                          WHERE name = $1 RETURNING id)",
+            {queue});
+        session.run("UPDATE laneway.partitions SET oldest_at = now() - interval '2 min', "
+                    "newest_at = now() - interval '1 min' WHERE queue_id = $1",
+                    {id});
+        session.run("UPDATE laneway.segments SET created_at = now() - interval '1 min' "
+                    "WHERE partition_id = (SELECT id FROM laneway.partitions WHERE queue_id = $1)",
+                    {id});
+        const auto tailAfterStep = [&] {
+            session.run("SELECT laneway.apply_retention($1 || ' p', 2000)", {id});
+            return session.run("SELECT tail FROM laneway.partitions WHERE queue_id = $1", {id});
+        };
+        QCOMPARE(tailAfterStep(), "100");
+        QCOMPARE(tailAfterStep(), "200");
+        QCOMPARE(tailAfterStep(), "250");
+    }
+
+    void aPartitionThatIsNeverFreeIsStillTrimmed()
+    {
+        a.push(queue, "p", "x");
+        const QString hold =
+            "SELECT pg_sleep(0.005) FROM (SELECT FROM laneway.partitions WHERE queue_id = "
+            "(SELECT id FROM laneway.queues WHERE name = $1) FOR NO KEY UPDATE) held";
+        std::atomic<bool> isOver = false;
+        bool isTrimmed = false;
+        inParallel(4, [&](int task) {
+            SqlSession session(database.connectionString());
+            while (task > 0 && !isOver)
+                session.run(hold, {queue});
+            if (task == 0) {
+                a.configure(queue, object({{"maxWaitTimeSeconds", 1}}));
+                isTrimmed = shrinksTo(a, queue, 0);
+                isOver = true;
+            }
+        });
+        QVERIFY(isTrimmed);
+    }
+
     void whatIsKept()
     {
         const std::vector<Json> keepers = {
