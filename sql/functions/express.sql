@@ -8,7 +8,7 @@
 
 -- An UPDATE cannot skip locked rows, so this stands in: whether nobody holds a row with these
 -- system columns. `p_oldest_age` is that of the oldest running transaction. A row that is taken in
--- the instant after this is waited for, and checked again.
+-- the instant after this is waited for, and if its holder has changed it, left to the general path.
 CREATE OR REPLACE FUNCTION laneway.is_unlocked(p_xmin xid, p_xmax xid, p_oldest_age int)
 RETURNS boolean LANGUAGE sql STABLE AS $$
     SELECT age(p_xmax) > p_oldest_age OR p_xmax = p_xmin
@@ -17,19 +17,19 @@ $$;
 CREATE OR REPLACE FUNCTION laneway.express_appends(p_appends laneway.express_append[], p_oldest_age int)
 RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
-    v_now CONSTANT timestamptz := clock_timestamp();
     v_outcomes bigint[];
 BEGIN
+    -- The time is read after the statement's snapshot, so nothing has changed the row since then.
     WITH advanced AS (
         UPDATE laneway.partitions p
         SET head = p.head + a.message_count,
             stored_bytes = p.stored_bytes + length(a.body),
             segment_count = p.segment_count + 1,
             widest_bytes = greatest(p.widest_bytes, a.widest_bytes),
-            oldest_at = coalesce(p.oldest_at, greatest(v_now, p.newest_at)),
-            newest_at = greatest(v_now, p.newest_at)
+            oldest_at = coalesce(p.oldest_at, greatest(q.read_at, p.newest_at)),
+            newest_at = greatest(q.read_at, p.newest_at)
         FROM unnest(p_appends) a,
-        LATERAL (SELECT dedup_window_s FROM laneway.queues
+        LATERAL (SELECT dedup_window_s, clock_timestamp() AS read_at FROM laneway.queues
                  WHERE id = a.queue_id AND (a.key_id IS NOT NULL OR NOT is_encrypted) OFFSET 0) q
         WHERE p.id = ANY (ARRAY[a.partition_id])
           AND laneway.is_unlocked(p.xmin, p.xmax, p_oldest_age)
@@ -89,8 +89,8 @@ BEGIN
 END $$;
 
 -- Takes each partition's share, where that is a first delivery to which none of narrow_claim()
--- applies. The shares of a pop fit in its batch, so its claims need not be taken in order. `places`
--- are those of the claims that it took.
+-- applies. The shares of a pop fit in its batch, and in one MiB of its reply, so its claims need not
+-- be taken in order. `places` are those of the claims that it took.
 CREATE OR REPLACE FUNCTION laneway.express_claims(
     p_claims laneway.claim[], p_oldest_age int,
     OUT outcomes bigint[], OUT names text[], OUT places bigint[]
@@ -123,7 +123,7 @@ BEGIN
         WHERE c.group_id = ANY (ARRAY[k.group_id]) AND c.partition_id = k.partition_id
           AND c.next_offset >= p.ordinary_from AND c.next_offset < p.head
           AND (k.may_cut OR p.head - c.next_offset <= k.share)
-          AND p.message_bytes * k.batch <= 1024 * 1024
+          AND least(p.head - c.next_offset, k.share) * p.message_bytes <= 1048576::bigint * k.share / k.batch
           AND c.lease_id IS NULL AND NOT c.held AND NOT c.paused
           AND (c.not_before > v_now OR c.delivery_counts[1] > c.next_offset) IS NOT TRUE
           AND laneway.is_unlocked(c.xmin, c.xmax, p_oldest_age)

@@ -90,8 +90,8 @@ BEGIN
 END $$;
 
 -- The partitions whose `__due__` time has come, and in which the group has finished every message
--- written before `now_ms`. An append takes its time while it holds the partition's row, so a row
--- that can be shared has no earlier message still to commit.
+-- written before `now_ms`. Each is written to, though not changed: an append that holds the row makes
+-- it skip the partition, and one that has its time but not yet the row then starts again.
 CREATE OR REPLACE FUNCTION laneway.due_stream_partitions(
     p_tenant uuid, p_query uuid, p_group text, p_after uuid
 ) RETURNS json LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
@@ -117,9 +117,12 @@ BEGIN
                   LEFT JOIN laneway.cursors c ON c.group_id = g.id AND c.partition_id = p.id
                   WHERE p.id = laneway.partition_key(s.partition_uuid)
                     AND laneway.group_position(g, p, c.next_offset) >= p.head
-                  FOR SHARE OF p SKIP LOCKED)
+                  FOR NO KEY UPDATE OF p SKIP LOCKED)
           END
         ORDER BY s.partition_uuid LIMIT c_page);
+    UPDATE laneway.partitions p SET head = head
+    WHERE p.id = ANY (ARRAY(SELECT laneway.partition_key(due) FROM unnest(v_due) due))
+      AND EXISTS (SELECT FROM laneway.queues q WHERE q.id = p.queue_id AND q.tenant = p_tenant OFFSET 0);
     RETURN json_build_object('success', true, 'now_ms', c_now_ms, 'partition_ids', v_due,
                              'next_after', v_due[c_page]);
 END $$;

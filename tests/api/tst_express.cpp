@@ -3,6 +3,19 @@
 
 using namespace laneway::test;
 
+namespace {
+
+// Arguments for a partition `p` and its cursor `c`.
+const QString anAppend = "(1, p.queue_id, p.id, p.head, 3600, 1, 1, 1, p.name, NULL, "
+                         "uuid_send(gen_random_uuid()), 'x')::laneway.express_append";
+const QString aMove = "(c.group_id, p.id, c.version, p.head, 0, false)::laneway.express_move";
+const QString aClaim = "(1, c.group_id, p.id, 0, NULL, NULL, 1, true, 1, 1, gen_random_uuid(), 60, "
+                       "true, false, 'w')::laneway.claim";
+const QString oldestAge = "age(pg_snapshot_xmin(pg_current_snapshot())::xid)";
+const QString expressAppend = "laneway.express_appends(ARRAY[" + anAppend + "], " + oldestAge + ")";
+
+} // namespace
+
 /// The express path of a commit, and what it leaves to the general one.
 class ExpressTest : public CellFixture
 {
@@ -24,6 +37,16 @@ class ExpressTest : public CellFixture
                                 + " IN (SELECT p.id FROM laneway.partitions p "
                                   "JOIN laneway.queues q ON q.id = p.queue_id WHERE q.name = $1)",
                             {queue});
+    }
+
+    QString isDone(SqlSession &session, const QString &call) const
+    {
+        return session.run(
+            "SELECT " + call
+                + " IS NOT NULL FROM laneway.queues q "
+                  "JOIN laneway.partitions p ON p.queue_id = q.id "
+                  "JOIN laneway.cursors c ON c.partition_id = p.id WHERE q.name = $1",
+            {queue});
     }
 
 private slots:
@@ -48,7 +71,27 @@ private slots:
         use({"p"});
         b.push(queue, "p", "x");
         QCOMPARE(a.push(queue, "p", "x y").each("status"), "duplicate queued");
-        QCOMPARE(a.drain(queue), "x y");
+        b.push(queue, "p", "z");
+        QCOMPARE(a.push(queue, "p", "z").each("status"), "duplicate");
+        QCOMPARE(a.drain(queue), "x y z");
+    }
+
+    void findsOneRepeatInAForgottenPartition_data()
+    {
+        QTest::addColumn<int>("tail");
+        QTest::newRow("all retained") << 0;
+        QTest::newRow("its message deleted") << 1;
+    }
+
+    void findsOneRepeatInAForgottenPartition()
+    {
+        QFETCH(const int, tail);
+        a.push(queue, "p", "x");
+        a.push(queue, "p", "y");
+        database.sql("SELECT laneway.trim_partition(p, $2, 3600, 10) FROM laneway.partitions p "
+                     "JOIN laneway.queues q ON q.id = p.queue_id WHERE q.name = $1",
+                     {queue, QString::number(tail)});
+        QCOMPARE(b.push(queue, "p", "x").each("status"), "duplicate");
     }
 
     void aPopOnBothPathsKeepsToItsBatch_data()
@@ -83,37 +126,86 @@ private slots:
         QCOMPARE(all.size(), 12);
     }
 
-    void aLockedPartitionHoldsUpNoOther()
+    void aPopTakesTheRoomOfAPartitionThatAnotherBrokerLeased()
     {
-        use({"locked", "free"});
-        SqlSession session(database.connectionString());
-        session.run("BEGIN");
-        session.run("SELECT FROM laneway.partitions WHERE name = 'locked' FOR UPDATE");
-        HttpConnection held = a.begin(
-            "POST", "push", object({{"items", array({pushItem(queue, "locked", "late")})}}).dump());
-        a.push(queue, "free", "early");
-        QCOMPARE(a.drain(queue), "early");
-        session.run("COMMIT");
-        VERIFY_STATUS(held.receive(), 201);
-        QCOMPARE(a.drain(queue), "late");
+        use({"leased", "long"});
+        a.push(queue, "leased", numberedIds("l", 8));
+        a.push(queue, "long", numberedIds("m", 30));
+        QCOMPARE(b.popPartition(queue, "leased").messages().size(), 8);
+        QCOMPARE(a.pop(queue, "batch=10&partitions=2").ids(), numberedIds("m", 10));
+    }
+
+    void aRowThatIsLockedIsLeftAtOnce_data()
+    {
+        QTest::addColumn<QString>("call");
+        QTest::addColumn<QString>("table");
+        QTest::newRow("append") << expressAppend << "partitions";
+        QTest::newRow("move") << "laneway.express_moves(ARRAY[" + aMove + "], " + oldestAge + ")"
+                              << "cursors";
+        QTest::newRow("claim") << "(laneway.express_claims(ARRAY[" + aClaim + "], " + oldestAge
+                                      + ")).places"
+                               << "cursors";
     }
 
     void aRowThatIsLockedIsLeftAtOnce()
     {
+        QFETCH(const QString, call);
+        QFETCH(const QString, table);
         use({"p"});
-        const QString move = R"(
-            SELECT laneway.express_moves(
-                ARRAY[(group_id, partition_id, version, next_offset, 0, false)::laneway.express_move],
-                age(pg_snapshot_xmin(pg_current_snapshot())::xid)) IS NOT NULL
-            FROM laneway.cursors ORDER BY group_id DESC LIMIT 1)";
-        SqlSession mover(database.connectionString());
-        mover.run("SET lock_timeout = '5s'");
+        a.push(queue, "p", "x");
+        SqlSession caller(database.connectionString());
+        caller.run("SET lock_timeout = '5s'");
         SqlSession holder(database.connectionString());
         holder.run("BEGIN");
-        holder.run("SELECT FROM laneway.cursors FOR UPDATE");
-        QCOMPARE(mover.run(move), "f");
+        holder.run("SELECT FROM laneway." + table + " FOR UPDATE");
+        QCOMPARE(isDone(caller, call), "f");
         holder.run("COMMIT");
-        QVERIFY(eventually([&] { return mover.run(move) == "t"; }));
+        QVERIFY(eventually([&] { return isDone(caller, call) == "t"; }));
+    }
+
+    void anAppendWhoseTimeAStreamHasPassedIsLeft()
+    {
+        a.push(queue, "p", "first");
+        const Popped popped = a.pop(queue);
+        a.ackAll(popped);
+        const QString query = database.sql(
+            "INSERT INTO laneway.stream_queries (tenant, name, source_queue, config_hash) "
+            "SELECT tenant, name, name, '' FROM laneway.queues WHERE name = $1 RETURNING id",
+            {queue});
+        const QString partitionId = popped.messages()[0]["partitionId"].text();
+        database.sql(
+            "INSERT INTO laneway.stream_state (query_id, partition_uuid, updated_at, key, value) "
+            "VALUES ($1, $2, now(), '__due__', '0')",
+            {query, partitionId});
+
+        // The append stops between its time and its lock, as it looks for delayed repeats.
+        database.sql(
+            "UPDATE laneway.partitions SET delayed_at = now() WHERE id = laneway.partition_key($1)",
+            {partitionId});
+        SqlSession holder(database.connectionString());
+        holder.run("BEGIN");
+        holder.run("LOCK laneway.timers");
+        SqlSession appender(database.connectionString());
+        const QString pid = appender.run("SELECT pg_backend_pid()");
+        QString wasAppended;
+        QString due;
+        inParallel(2, [&](int task) {
+            if (task == 0) {
+                wasAppended = isDone(appender, expressAppend);
+                return;
+            }
+            if (eventually(
+                    [&] { return database.sql("SELECT pg_blocking_pids($1)", {pid}) != "{}"; })) {
+                due = database.sql(
+                    "SELECT laneway.due_stream_partitions(tenant, id, '__QUEUE_MODE__', "
+                    "'00000000-0000-0000-0000-000000000000') -> 'partition_ids' ->> 0 "
+                    "FROM laneway.stream_queries WHERE id = $1",
+                    {query});
+            }
+            holder.run("COMMIT");
+        });
+        QCOMPARE(due, partitionId);
+        QCOMPARE(wasAppended, "f");
     }
 
     void aPlanForTinyTablesReadsLittleOfLargeOnes()
@@ -128,16 +220,13 @@ private slots:
         SqlSession session(own);
         session.run("VACUUM ANALYZE laneway.partitions, laneway.cursors");
         session.run("BEGIN");
-        const QString commit = R"(
-            SELECT cardinality(appends), cardinality(moves), cardinality(claims)
-            FROM laneway.partitions p, laneway.cursors c, laneway.commit(
-                -1, c.version, '{}',
-                ARRAY[(1, p.queue_id, p.id, p.head, 3600, 1, 1, 1, p.name, NULL,
-                       uuid_send(gen_random_uuid()), 'x')::laneway.express_append],
-                ARRAY[(c.group_id, p.id, c.version, p.head, 0, false)::laneway.express_move],
-                ARRAY[(1, c.group_id, p.id, 0, NULL, NULL, 1, true, 1, 1, gen_random_uuid(), 60, true,
-                       false, 'w')::laneway.claim])
-            WHERE p.id = 1 AND (c.group_id, c.partition_id) = (1, 1))";
+        const QString commit =
+            "SELECT cardinality(appends), cardinality(moves), cardinality(claims) "
+            "FROM laneway.partitions p, laneway.cursors c, laneway.commit(-1, c.version, '{}', "
+            "ARRAY["
+            + anAppend + "], ARRAY[" + aMove + "], ARRAY[" + aClaim
+            + "]) "
+              "WHERE p.id = 1 AND (c.group_id, c.partition_id) = (1, 1)";
         QCOMPARE(session.run(commit), "9|6|13");
         session.run("INSERT INTO laneway.partitions (queue_id, name) "
                     "SELECT 1, 'p' || i FROM generate_series(1, 5000) i");

@@ -98,7 +98,8 @@ void shareOut(Unit &unit, const std::vector<Claimer::Candidate> &candidates)
         left -= unit.claims[i].share;
     }
     unit.claims.back().share = int(left);
-    unit.claims.back().mayCut = over < 0 || candidates.size() == 1;
+    // Among several, one that has more than its share may be due the room that another leaves.
+    unit.claims.back().mayCut = candidates.size() == 1;
 }
 
 } // namespace
