@@ -33,7 +33,7 @@ bool readHex(std::string_view digits, auto &number)
         std::array<std::uint8_t, 256> table{};
         table.fill(16);
         for (std::uint8_t value = 0; value < 16; ++value)
-            table[std::size_t("0123456789abcdef"[value])] = value;
+            table[static_cast<unsigned char>("0123456789abcdef"[value])] = value;
         return table;
     }();
     unsigned seen = 0;
